@@ -1,0 +1,1 @@
+"""From a config file to Bayesian posteriors and figures fit to print."""

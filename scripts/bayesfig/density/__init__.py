@@ -1,0 +1,1 @@
+"""Log densities as the grid and emcee see them."""

@@ -1,0 +1,42 @@
+"""Mistakes that a user can fix, each with its place in the config."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+
+Place = tuple[str | int, ...]
+
+
+class UserError(ValueError):
+    """Shown as a message, never as a traceback. `place` is a path of config keys."""
+
+    def __init__(self, message: str, *place: str | int) -> None:
+        super().__init__(message)
+        self.place: Place = place
+
+
+@contextmanager
+def within(*keys: str | int) -> Iterator[None]:
+    """Locate any mistake raised inside under these config keys."""
+    try:
+        yield
+    except UserError as error:
+        error.place = (*keys, *error.place)
+        raise
+
+
+def unknown(what: str, name: object, choices: Iterable[str]) -> str:
+    """Say that `name` is not a valid `what`, and offer the nearest choice."""
+    valid = list(choices)
+    if not valid:
+        return f"unknown {what} '{name}'; there are none to choose from"
+    folded = {choice.casefold(): choice for choice in valid}
+    nearest = get_close_matches(str(name).casefold(), folded, n=1, cutoff=0.5)
+    hint = f" Did you mean '{folded[nearest[0]]}'?" if nearest else ""
+    return f"unknown {what} '{name}'.{hint} Choices: {', '.join(valid[:30])}{', …' * (len(valid) > 30)}"
+
+
+def require(what: str, name: str, choices: Iterable[str], *place: str | int) -> None:
+    valid = list(choices)
+    if name not in valid:
+        raise UserError(unknown(what, name, valid), *place)

@@ -1,0 +1,1 @@
+"""Figure kinds. Each reads saved draws and draws on a canvas."""

@@ -1,0 +1,59 @@
+"""From a model and its data to draws, by whichever method it declares."""
+
+import numpy as np
+
+from bayesfig import derived
+from bayesfig.arrays import Array, Generator, spread, subsample
+from bayesfig.draws import Draws, Pointwise
+from bayesfig.models.base import Model, Problem
+from bayesfig.sampling import grid
+
+PRIOR_DRAWS = 2_000
+# Pointwise arrays are kept within these sizes, whatever the size of the data.
+STORED_ROWS = 5_000
+STORED_CELLS = 2_000_000
+
+
+def fit(model: Model, problem: Problem, rng: Generator) -> Draws:
+    if model.solved_by == "emcee":
+        from bayesfig.sampling import ensemble  # emcee and arviz-stats take a second to import
+
+        values, diagnostics, effort = ensemble.sample(problem.target(rng), problem.names, model.sampler, rng)
+        draws = Draws(problem.parameters, values, diagnostics=diagnostics, about=effort)
+    else:
+        if model.solved_by == "exact":
+            marginals, independent = problem.exact(model.draws, rng)
+        elif model.grid_points:
+            marginals, independent = grid.even_grid(problem.boxed(), model.grid_points, model.draws, rng)
+        else:
+            marginals, independent = grid.fine_grid(problem.boxed(), model.draws, rng)
+        chains = 1 if model.draws % 4 else 4
+        values = independent.T.reshape(len(marginals), chains, -1).astype(float)
+        draws = Draws(problem.parameters, values, known=dict(zip(problem.names, marginals, strict=True)))
+    draws.about["method"] = model.solved_by
+    return derived.extend(draws, model.derived)
+
+
+def draw_prior(problem: Problem, rng: Generator) -> Array | None:
+    prior = problem.draw_prior(PRIOR_DRAWS, rng)
+    return None if prior is None else prior.T[:, None].astype(float)
+
+
+def pointwise(problem: Problem, draws: Draws, rng: Generator) -> Pointwise | None:
+    if problem.observed is None:
+        return None
+    rows = subsample(len(problem.observed), STORED_ROWS)
+    _, chains, length = draws.values.shape
+    kept = spread(length, int(np.clip(STORED_CELLS // len(rows), 1000, 4000)) // chains)
+    values = draws.values[:, :, kept].reshape(len(draws.values), -1).T
+    shape = (chains, len(kept), len(rows))
+    log_likelihood = problem.log_likelihood(values, rows)
+    return Pointwise(
+        problem.outcome,
+        rows + 1 if problem.row_numbers is None else problem.row_numbers[rows],
+        kept,
+        problem.observed[rows],
+        problem.replicate(values, rows, rng).reshape(shape),
+        None if log_likelihood is None else log_likelihood.reshape(shape),
+        None if draws.prior is None else problem.replicate(draws.prior[:, 0, :200].T, rows, rng)[None],
+    )

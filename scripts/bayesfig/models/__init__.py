@@ -1,0 +1,1 @@
+"""Model declarations, and what each means for given data."""

@@ -1,0 +1,53 @@
+"""A distribution that is simply given."""
+
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from bayesfig import distributions, summaries
+from bayesfig.arrays import Array, Generator
+from bayesfig.distributions import DistributionText
+from bayesfig.draws import Parameter
+from bayesfig.models.base import Model, Problem
+from bayesfig.models.notation import Node, prior_node, symbol_for
+from bayesfig.spec import Text
+from bayesfig.summaries import Marginal
+from bayesfig.text import literal
+
+
+class Plain(Model):
+    """A named distribution, to summarise and draw like a posterior."""
+
+    kind: Literal["distribution"]
+    distribution: DistributionText = Field(description="Such as `beta(4, 12)`.")
+    parameter: Text = Field("theta", description="The name of its variable.")
+    method: Literal["exact"] = "exact"
+    data: None = None
+
+    @property
+    def predicts(self) -> bool:
+        return False
+
+    def bind(self, data: pd.DataFrame | None) -> Problem:
+        return PlainProblem(self)
+
+
+class PlainProblem(Problem):
+    def __init__(self, model: Plain) -> None:
+        self.seed = model.seed
+        self.distribution = distributions.parse(model.distribution)
+        self.parameters = [Parameter(model.parameter, self.distribution.bounds)]
+        self.priors = {model.parameter: model.distribution}
+
+    def notation(self) -> Node:
+        return prior_node(symbol_for(self.names[0], r"\theta"), literal(self.names[0]), self.distribution)
+
+    def draw_prior(self, count: int, rng: Generator) -> Array:
+        return self.distribution.draw(rng, count)[:, None]
+
+    def exact(self, count: int, rng: Generator) -> tuple[list[Marginal], Array]:
+        # With a seed of its own, the draws are those of NumPy and SciPy after np.random.seed.
+        stream = rng if self.seed is None else np.random.RandomState(self.seed)
+        return [summaries.of_distribution(self.distribution)], self.distribution.draw(stream, count)[:, None]

@@ -1,0 +1,1 @@
+"""Generalised linear models with smooths and group intercepts."""

@@ -1,0 +1,237 @@
+"""Response distributions.
+
+`eta` is the linear predictor as (row, draw), `scales` holds the family's own parameters as (parameter, draw), and `y`
+and `size` are columns. `size` is a row's trials, or its known sigma, or 1.
+
+A log density is `kernel + normaliser + constant`: the normaliser is free of `eta`, and the constant of all parameters.
+"""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+from scipy.special import betaln, digamma, gammaln, logit
+
+from bayesfig.arrays import Array, Generator
+from bayesfig.distributions import log_choose
+
+
+def softplus(x: Array) -> Array:
+    """log(1 + exp(x)), in passes that NumPy vectorises; np.logaddexp is several times slower."""
+    result = np.minimum(x, 700)
+    np.log1p(np.exp(result, out=result), out=result)
+    return np.maximum(result, x, out=result)
+
+
+def logistic(x: Array) -> Array:
+    """Likewise faster than scipy's expit."""
+    result = np.maximum(x, -700)
+    np.exp(np.negative(result, out=result), out=result)
+    result += 1
+    return np.reciprocal(result, out=result)
+
+
+class Family(ABC):
+    title: str
+    link = ""
+    scales: tuple[str, ...] = ()
+    counts = True
+
+    @abstractmethod
+    def kernel(self, eta: Array, scales: Array, y: Array, size: Array) -> Array: ...
+
+    @abstractmethod
+    def scores(self, eta: Array, scales: Array, y: Array, size: Array) -> tuple[Array, list[Array]]:
+        """The kernel's derivative in eta, and in each scale summed over rows."""
+
+    @abstractmethod
+    def information(self, eta: Array, scales: Array, size: Array) -> Array:
+        """The expected curvature in eta."""
+
+    @abstractmethod
+    def constant(self, y: Array, size: Array) -> Array: ...
+
+    @abstractmethod
+    def linked(self, y: Array, size: Array) -> Array:
+        """The response on the scale of eta, roughly."""
+
+    @abstractmethod
+    def mean(self, eta: Array) -> Array:
+        """Per trial, for a binomial."""
+
+    @abstractmethod
+    def draw(self, eta: Array, scales: Array, size: Array, rng: Generator) -> Array: ...
+
+    def normaliser(self, scales: Array, y: Array) -> Any:
+        return 0.0
+
+    def normaliser_scores(self, scales: Array, y: Array) -> list[Array]:
+        return []
+
+    def log_density(self, eta: Array, scales: Array, y: Array, size: Array) -> Array:
+        return self.kernel(eta, scales, y, size) + self.normaliser(scales, y) + self.constant(y, size)
+
+
+class Gaussian(Family):
+    title = "Normal"
+    scales: tuple[str, ...] = ("sigma",)
+    counts = False
+
+    def kernel(self, eta: Array, scales: Array, y: Array, size: Array) -> Array:
+        return -(((y - eta) / (size * scales[0])) ** 2) / 2
+
+    def scores(self, eta: Array, scales: Array, y: Array, size: Array) -> tuple[Array, list[Array]]:
+        pull = (y - eta) / (size * scales[0]) ** 2
+        return pull, [(pull * (y - eta)).sum(axis=0) / scales[0]]
+
+    def information(self, eta: Array, scales: Array, size: Array) -> Array:
+        return (size * scales[0]) ** -2.0
+
+    def normaliser(self, scales: Array, y: Array) -> Any:
+        return -np.log(scales[0] * np.sqrt(2 * np.pi))
+
+    def normaliser_scores(self, scales: Array, y: Array) -> list[Array]:
+        return [-1 / scales[0]]
+
+    def constant(self, y: Array, size: Array) -> Array:
+        return -np.log(size)
+
+    def linked(self, y: Array, size: Array) -> Array:
+        return y
+
+    def mean(self, eta: Array) -> Array:
+        return eta
+
+    def draw(self, eta: Array, scales: Array, size: Array, rng: Generator) -> Array:
+        return eta + size * scales[0] * rng.standard_normal(eta.shape)
+
+
+class StudentT(Gaussian):
+    title = "StudentT"
+    scales = ("sigma", "nu")
+
+    def kernel(self, eta: Array, scales: Array, y: Array, size: Array) -> Array:
+        sigma, nu = scales
+        squares = np.square((y - eta) * (1 / size))
+        squares *= 1 / (nu * sigma**2)
+        return np.multiply(np.log1p(squares, out=squares), -(nu + 1) / 2, out=squares)
+
+    def scores(self, eta: Array, scales: Array, y: Array, size: Array) -> tuple[Array, list[Array]]:
+        sigma, nu = scales
+        residual, spread = y - eta, nu * (size * sigma) ** 2
+        pull = (nu + 1) * residual / (spread + residual**2)
+        stretch = np.einsum("ij,ij->j", pull, residual)
+        return pull, [stretch / sigma, (stretch / nu - np.log1p(residual**2 / spread).sum(axis=0)) / 2]
+
+    def information(self, eta: Array, scales: Array, size: Array) -> Array:
+        return (scales[1] + 1) / (scales[1] + 3) * super().information(eta, scales, size)
+
+    def normaliser(self, scales: Array, y: Array) -> Any:
+        sigma, nu = scales
+        return -betaln(nu / 2, 0.5) - np.log(sigma * np.sqrt(nu))
+
+    def normaliser_scores(self, scales: Array, y: Array) -> list[Array]:
+        sigma, nu = scales
+        return [-1 / sigma, (digamma((nu + 1) / 2) - digamma(nu / 2) - 1 / nu) / 2]
+
+    def draw(self, eta: Array, scales: Array, size: Array, rng: Generator) -> Array:
+        return eta + size * scales[0] * rng.standard_t(scales[1], eta.shape)
+
+
+class Binomial(Family):
+    title = "Binomial"
+    link = "logit"
+
+    def kernel(self, eta: Array, scales: Array, y: Array, size: Array) -> Array:
+        return y * eta - size * softplus(eta)
+
+    def scores(self, eta: Array, scales: Array, y: Array, size: Array) -> tuple[Array, list[Array]]:
+        return y - size * logistic(eta), []
+
+    def information(self, eta: Array, scales: Array, size: Array) -> Array:
+        return size * logistic(eta) * logistic(-eta)
+
+    def constant(self, y: Array, size: Array) -> Array:
+        return log_choose(size, y)
+
+    def linked(self, y: Array, size: Array) -> Array:
+        return logit((y + 0.5) / (size + 1))
+
+    def mean(self, eta: Array) -> Array:
+        return logistic(eta)
+
+    def draw(self, eta: Array, scales: Array, size: Array, rng: Generator) -> Array:
+        return rng.binomial(size.astype(int), logistic(eta))
+
+
+class Bernoulli(Binomial):
+    title = "Bernoulli"
+
+    def kernel(self, eta: Array, scales: Array, y: Array, size: Array) -> Array:
+        losses = softplus(eta * (1 - 2 * y))
+        return np.negative(losses, out=losses)
+
+
+class Poisson(Family):
+    title = "Poisson"
+    link = "log"
+
+    def kernel(self, eta: Array, scales: Array, y: Array, size: Array) -> Array:
+        return y * eta - np.exp(eta)
+
+    def scores(self, eta: Array, scales: Array, y: Array, size: Array) -> tuple[Array, list[Array]]:
+        return y - np.exp(eta), []
+
+    def information(self, eta: Array, scales: Array, size: Array) -> Array:
+        return np.exp(eta)
+
+    def constant(self, y: Array, size: Array) -> Array:
+        return -gammaln(y + 1)
+
+    def linked(self, y: Array, size: Array) -> Array:
+        return np.log(y + 0.5)
+
+    def mean(self, eta: Array) -> Array:
+        return np.exp(np.minimum(eta, 40))  # A wide prior can ask for more than NumPy's Poisson can draw.
+
+    def draw(self, eta: Array, scales: Array, size: Array, rng: Generator) -> Array:
+        return rng.poisson(self.mean(eta))
+
+
+class NegativeBinomial(Poisson):
+    """With mean mu and variance mu + mu² / phi."""
+
+    title = "NegBinomial"
+    scales = ("phi",)
+
+    def kernel(self, eta: Array, scales: Array, y: Array, size: Array) -> Array:
+        return y * eta - (y + scales[0]) * softplus(eta - np.log(scales[0]))
+
+    def scores(self, eta: Array, scales: Array, y: Array, size: Array) -> tuple[Array, list[Array]]:
+        odds = eta - np.log(scales[0])
+        expected = (y + scales[0]) * logistic(odds)
+        return y - expected, [expected.sum(axis=0) / scales[0] - softplus(odds).sum(axis=0)]
+
+    def information(self, eta: Array, scales: Array, size: Array) -> Array:
+        return scales[0] * logistic(eta - np.log(scales[0]))
+
+    def normaliser(self, scales: Array, y: Array) -> Any:
+        """log Γ(y + phi) / (Γ(phi) phi^y), by way of a beta function, which stays exact for a huge phi."""
+        positive = np.maximum(y, 1)
+        return (y > 0) * (gammaln(positive) - betaln(positive, scales[0])) - y * np.log(scales[0])
+
+    def normaliser_scores(self, scales: Array, y: Array) -> list[Array]:
+        return [digamma(y + scales[0]) - digamma(scales[0]) - y / scales[0]]
+
+    def draw(self, eta: Array, scales: Array, size: Array, rng: Generator) -> Array:
+        return rng.poisson(np.minimum(rng.gamma(scales[0], self.mean(eta) / scales[0]), 1e18))
+
+
+FAMILIES: dict[str, Family] = {
+    "gaussian": Gaussian(),
+    "student_t": StudentT(),
+    "bernoulli": Bernoulli(),
+    "binomial": Binomial(),
+    "poisson": Poisson(),
+    "negative_binomial": NegativeBinomial(),
+}

@@ -1,0 +1,158 @@
+"""A regression's posterior as a sampler's target.
+
+A point holds the outer parameters (bounded coefficients, then scales) on the real line, then a standard score for each
+other coefficient; see `transport`.
+"""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from bayesfig.arrays import Array
+from bayesfig.density.peaks import climb, distinct, guarded, with_neighbours
+from bayesfig.density.target import Peak, Target
+from bayesfig.errors import UserError
+from bayesfig.models.regression.coordinates import Coordinates
+from bayesfig.models.regression.transport import Transport
+
+if TYPE_CHECKING:
+    from bayesfig.models.regression.problem import RegressionProblem
+
+SEARCHED_SIZE = 30  # up to this many parameters, heavy tails prompt a search for other peaks
+
+
+class Posterior:
+    transport: Transport
+    anchor_sigma: float
+
+    def __init__(self, problem: "RegressionProblem") -> None:
+        self.space = Coordinates(problem)
+        self.likelihood = self.space.likelihood()
+        self.own = len(problem.family.scales)
+        self.has_sigma = "sigma" in problem.family.scales
+        self.bounded = len(self.space.bounded)
+        self.outer = self.bounded + len(self.space.scale_rows)
+        self.inner = len(self.space.order) - self.bounded
+
+    def _weights(self, scales: Array) -> Array:
+        """The factor on each stage's prior precision."""
+        return np.concatenate([scales[self.space.sd_rows] ** -2.0, np.ones((1, scales.shape[1]))])
+
+    def _sharpness(self, scales: Array) -> Array:
+        return (self.anchor_sigma / scales[0]) ** 2 if self.has_sigma else np.ones(scales.shape[1])
+
+    def unfold(self, points: Array) -> tuple[Array, Array, Array, Array, list]:
+        outer = self.space.outer_bounds.constrain(points[:, : self.outer])
+        scales = self.space.scales(outer)
+        working = np.concatenate([outer[:, : self.bounded], points[:, self.outer :]], axis=1)
+        return outer, scales, working, *self.transport.forward(working, self._sharpness(scales), self._weights(scales))
+
+    def _conditional(self, working: Array, scales: Array) -> Array:
+        total = self.likelihood.log_density(working, scales[: self.own])
+        total += self.space.inner_priors.log_density(self.space.unrotated(working))
+        for span, sd in zip(self.space.spans, scales[self.space.sd_rows], strict=False):
+            total -= (working[:, span] ** 2).sum(axis=1) / (2 * sd**2) + (span.stop - span.start) * np.log(sd)
+        return total
+
+    def _conditional_gradient(self, working: Array, scales: Array) -> tuple[Array, Array]:
+        space, in_scales = self.space, np.zeros_like(scales)
+        in_working, in_scales[: self.own] = self.likelihood.gradient(working, scales[: self.own])
+        in_working[:, space.spans[-1]] += space.inner_priors.score(space.unrotated(working)) @ space.rotation
+        for span, row in zip(space.spans, space.sd_rows, strict=False):
+            pull = working[:, span] / scales[row, :, None] ** 2
+            in_working[:, span] -= pull
+            in_scales[row] = ((pull * working[:, span]).sum(axis=1) - (span.stop - span.start)) / scales[row]
+        return in_working, in_scales
+
+    def log_density(self, points: Array) -> Array:
+        outer, scales, working, log_jacobian, _ = self.unfold(points)
+        log_jacobian += self.space.outer_bounds.log_slopes(points[:, : self.outer]).sum(axis=1)
+        return self._conditional(working, scales) + self.space.outer_priors.log_density(outer) + log_jacobian
+
+    def gradient(self, points: Array) -> Array:
+        space = self.space
+        outer, scales, working, _, tape = self.unfold(points)
+        in_working, in_scales = self._conditional_gradient(working, scales)
+        sharpness = self._sharpness(scales)
+        in_sharpness, in_weights = self.transport.backward(in_working, sharpness, tape)
+        in_scales[space.sd_rows] -= 2 * in_weights[:-1] / scales[space.sd_rows] ** 3
+        if self.has_sigma:
+            in_scales[0] -= 2 * in_sharpness * sharpness / scales[0]
+        in_outer = np.concatenate([in_working[:, : self.bounded], in_scales[space.scale_rows].T], axis=1)
+        in_outer = space.outer_bounds.pull_back(points[:, : self.outer], in_outer + space.outer_priors.score(outer))
+        return np.concatenate([in_outer, in_working[:, self.bounded :]], axis=1)
+
+    def parameters(self, points: Array) -> Array:
+        _, scales, working, _, _ = self.unfold(points)
+        return self.space.parameters(working, scales)
+
+    def anchor(self, working: Array, scales: Array) -> None:
+        """Climb to the coefficients' peak at these scales by Fisher scoring, and build the transport there."""
+        space, inner, weights = self.space, slice(self.bounded, None), self._weights(scales)[:, 0]
+        each_weight = np.repeat(weights, [span.stop - span.start for span in space.spans])
+        conditional = guarded(lambda point: self._conditional(point, scales))
+        height = conditional(working)[0]
+        for _ in range(100):
+            information = self.likelihood.information(working, scales[: self.own])
+            prior, prior_pull = space.prior_precision(working)
+            gradient = self._conditional_gradient(working, scales)[0][0, inner]
+            step = np.linalg.solve(information[inner, inner] + prior[inner, inner] * each_weight, gradient)
+            if step @ gradient < 0.01:
+                break
+            for length in 0.5 ** np.arange(40):
+                moved = working + length * np.r_[np.zeros(self.bounded), step]
+                if (reached := conditional(moved)[0]) > height:
+                    working, height = moved, reached
+                    break
+        pull = (working @ information + self.likelihood.gradient(working, scales[: self.own])[0])[0]
+        self.transport = Transport(space.spans, information, pull, prior, prior_pull, weights)
+        self.anchor_sigma = scales[0, 0] if self.has_sigma else 1.0
+
+    def padded(self, outer: Array) -> Array:
+        return np.concatenate([outer, np.zeros((len(outer), self.inner))], axis=1)
+
+    def first_guess(self) -> Array:
+        space, problem = self.space, self.space.problem
+        guesses = {"sigma": space.noise, "nu": 10.0, "phi": 5.0}
+        scales = [guesses.get(problem.scale_names[row], space.noise / 2) for row in space.scale_rows]
+        outer = np.r_[space.start[0, : self.bounded], scales]
+        return space.outer_bounds.nearest_inside(outer, np.r_[np.zeros(self.bounded), scales] / 2)[None]
+
+
+def _outer_peaks(posterior: Posterior) -> list[Peak]:
+    """With every standard score at zero, the density is the Laplace approximation of the outer parameters' marginal."""
+    space = posterior.space
+    marginal = guarded(lambda outer: posterior.log_density(posterior.padded(outer)))
+    guess = posterior.first_guess()
+    working, scales = space.start, space.scales(guess)
+    peak = Peak(space.outer_bounds.unconstrain(guess)[0], 0.3 * np.eye(posterior.outer), 0.0)
+    for _ in range(12):
+        posterior.anchor(working, scales)
+        before, peak = peak, climb(marginal, peak.centre, peak.root)
+        _, scales, working, _, _ = posterior.unfold(posterior.padded(peak.centre[None]))
+        if np.linalg.norm(np.linalg.solve(peak.root, peak.centre - before.centre)) < 0.5:
+            break
+    if not np.isfinite(peak.height):
+        raise np.linalg.LinAlgError
+    return with_neighbours(marginal, peak, peak.root.T) if posterior.outer else [peak]
+
+
+def build_target(problem: "RegressionProblem") -> Target:
+    try:
+        with np.errstate(all="ignore"):
+            posterior = Posterior(problem)
+            outer_peaks = _outer_peaks(posterior)
+    except np.linalg.LinAlgError:
+        raise UserError("the posterior has no peak that can be found. Are the priors far too wide for the data?") from None
+    log_density, size, peaks = guarded(posterior.log_density), posterior.outer + posterior.inner, []
+    for peak in outer_peaks:
+        root = np.eye(size)
+        root[: posterior.outer, : posterior.outer] = peak.root
+        peaks.append(Peak(posterior.padded(peak.centre[None])[0], root, peak.height))
+    if size <= SEARCHED_SIZE and (posterior.space.heavy_tailed or problem.model.family == "student_t"):
+        # Look along the direction that moves each parameter most.
+        top = peaks[0]
+        slopes = (posterior.parameters(top.centre + top.root.T) - posterior.parameters(top.centre[None])).T
+        directions = slopes / np.linalg.norm(slopes, axis=1, keepdims=True) @ top.root.T
+        peaks = distinct(peaks + with_neighbours(log_density, top, directions))
+    return Target(log_density, posterior.parameters, peaks, posterior.likelihood.cost, posterior.gradient)

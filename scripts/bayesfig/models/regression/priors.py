@@ -1,0 +1,100 @@
+"""The prior of each parameter: the one that is written, or a weak default scaled to the data."""
+
+import re
+from math import inf
+
+import numpy as np
+
+from bayesfig import distributions
+from bayesfig.arrays import Array
+from bayesfig.distributions import Distribution
+from bayesfig.errors import UserError, unknown, within
+from bayesfig.models.regression.design import Design
+from bayesfig.models.regression.families import Family
+from bayesfig.models.regression.observations import Observations
+
+Prior = Distribution | float
+
+WIDTH = 2.5
+
+
+def _rounded(value: float) -> float:
+    return float(f"{value:.2g}")
+
+
+def _defaults(design: Design, family: Family, observations: Observations) -> dict[str, Prior]:
+    """A change of one sd in a predictor moves the response by up to a few of its own sds, or a few link units."""
+    linked = family.linked(observations.y, observations.size) - observations.offset
+    level = float(linked.mean())
+    unit = 1.0 if family.link else float(linked.std()) or abs(level) or 1.0
+    if not family.link:
+        unit = max(unit, float(np.median(observations.size))) if np.ptp(observations.size) else unit
+    columns = design.matrix.dense[:, : len(design.names)]
+    means, sds = columns.mean(axis=0), np.array([column.std() for column in columns.T])
+    spreads = np.where(sds > 1e-12 * np.abs(means), sds, np.where(means, np.abs(means), 1))
+    has_intercept = "Intercept" in design.terms
+    reach = WIDTH * (unit if has_intercept else np.hypot(unit, level))
+    priors: dict[str, Prior] = {}
+    widths = np.zeros(len(design.names))
+    for indices in design.terms.values():
+        alike = spreads[indices].max() < 10 * spreads[indices].min()
+        widths[indices] = reach / (spreads[indices].min() if alike else spreads[indices])
+    priors |= {name: Distribution("normal", (0.0, _rounded(w))) for name, w in zip(design.names, widths, strict=True)}
+    if has_intercept:  # It is the value where every predictor is 0, which may be far from the data.
+        width = _rounded(float(np.linalg.norm(widths * means)))
+        priors["Intercept"] = Distribution("normal", (round(level, 2 - int(np.floor(np.log10(width)))) + 0.0, width))
+    spread = Distribution("half_student_t", (3.0, WIDTH if family.link else _rounded(unit)))
+    scales = {"sigma": spread, "nu": Distribution("gamma", (2.0, 0.1)), "phi": Distribution("lognormal", (1.0, 2.0))}
+    return priors | {name: scales[name] for name in family.scales} | {block.sd: spread for block in design.blocks}
+
+
+def _spelling(name: str) -> str:
+    return re.sub(r"[\s`]", "", name).replace('"', "'")
+
+
+def resolve(
+    written: dict[str, str], design: Design, family: Family, observations: Observations, known_sigma: bool
+) -> dict[str, Prior]:
+    """By name: the fixed coefficients, the family's scales, then each block's sd."""
+    priors = _defaults(design, family, observations)
+    reach = {term: [design.names[index] for index in indices] for term, indices in design.terms.items()}
+    reach |= {name: [name] for name in priors if not (known_sigma and name == "sigma")}
+    keys = {_spelling(key): key for key in reach}
+    found = {}
+    for key in written:
+        if key not in reach and _spelling(key) not in keys:
+            raise UserError(unknown("parameter or term", key, reach), "priors", key)
+        found[key] = reach[key if key in reach else keys[_spelling(key)]]
+    for key in sorted(found, key=lambda key: (-len(found[key]), key in priors)):  # a column's prior beats its term's
+        with within("priors", key):
+            prior = distributions.parse_prior(written[key])
+            priors |= dict.fromkeys(found[key], prior if found[key][0] in design.names else _positive(prior))
+    return priors | ({"sigma": 1.0} if known_sigma else {})
+
+
+def _positive(prior: Prior) -> Prior:
+    if isinstance(prior, Distribution):
+        return prior.within(0, inf)
+    if prior <= 0:
+        raise UserError("a scale must be positive")
+    return prior
+
+
+class Joint:
+    """Independent priors, evaluated a family at a time on (point, parameter), up to a constant."""
+
+    def __init__(self, priors: list[Distribution]) -> None:
+        self._groups = []
+        for name in sorted({prior.family_name for prior in priors} - {"flat", "uniform"}):
+            indices = np.array([index for index, prior in enumerate(priors) if prior.family_name == name])
+            arguments = np.array([priors[index].arguments for index in indices]).T
+            self._groups.append((distributions.FAMILIES[name], indices, arguments))
+
+    def log_density(self, values: Array) -> Array | float:
+        return sum(family.log_density(values[:, at], *arguments).sum(axis=1) for family, at, arguments in self._groups)
+
+    def score(self, values: Array) -> Array:
+        scores = np.zeros_like(values)
+        for family, at, arguments in self._groups:
+            scores[:, at] = family.score(values[:, at], *arguments)
+        return scores

@@ -1,0 +1,1 @@
+"""One module per stage of the workflow. Each has a `run(job)`."""

@@ -1,0 +1,1 @@
+"""Table kinds, and the formats in which a table is written."""

@@ -1,0 +1,71 @@
+"""Labels and numbers as text.
+
+A label is written as matplotlib reads it: $...$ is maths and a backslash keeps a dollar sign. Config text is a label
+as it stands; anything that comes from data passes through `literal` first.
+"""
+
+import re
+from collections.abc import Iterable
+from math import floor, isfinite, log10
+
+MATHS = re.compile(r"(?<!\\)\$")
+SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
+
+
+def literal(value: object) -> str:
+    text = f"{value:.12g}" if isinstance(value, float) else str(value)
+    return text.replace("$", r"\$")
+
+
+def runs(label: str) -> list[tuple[str, bool]]:
+    """Split a label into runs, each with whether it is maths. An unpaired dollar sign is plain text."""
+    parts = MATHS.split(label)
+    if len(parts) % 2 == 0:
+        parts = [label]
+    return [(part, True) if i % 2 else (part.replace(r"\$", "$"), False) for i, part in enumerate(parts) if part]
+
+
+def plain(label: str) -> str:
+    """A label with its maths in Unicode."""
+    return "".join(_unicode(part) if maths else part for part, maths in runs(label))
+
+
+def _unicode(maths: str) -> str:
+    from pylatexenc.latex2text import LatexNodes2Text  # slow to import, and seldom needed
+
+    return LatexNodes2Text().latex_to_text(f"${maths}$")
+
+
+def decimals_for(scale: float, digits: int = 3) -> int:
+    """The decimal places that show `digits` significant digits of `scale`."""
+    return digits - 1 - floor(log10(scale)) if isfinite(scale) and scale > 0 else digits - 1
+
+
+def number(value: float, decimals: int | None = None) -> str:
+    """With a true minus sign. Without `decimals`: whole numbers in full, others to three significant digits."""
+    if not isfinite(value):
+        return "" if value != value else "∞" if value > 0 else "−∞"
+    if decimals is None:
+        decimals = 0 if float(value).is_integer() else decimals_for(float(f"{abs(value):.3g}"))
+    value = round(float(value), decimals) if decimals > 0 else float(value)
+    if value and (abs(value) < 1e-5 or (abs(value) >= 1e10 and decimals < 0)):
+        digits = min(max(floor(log10(abs(value))) + decimals, 1), 12)
+        mantissa, exponent = f"{value:.{digits}e}".split("e")
+        text = f"{mantissa}×10{str(int(exponent)).translate(SUPERSCRIPTS)}"
+    else:
+        text = f"{value:z{',' * (abs(value) >= 1e4)}.{max(decimals, 0) if value or decimals < 6 else 0}f}"
+    return text.replace("-", "−")
+
+
+def percent(share: float) -> str:
+    """Never 0% or 100% for a share that only rounds to it."""
+    if 0 < share < 0.0005:
+        return "<0.1%"
+    if 0.9995 <= share < 1 - 1e-12:
+        return ">99.9%"
+    return f"{100 * share:z.1f}%".replace(".0%", "%")
+
+
+def series(items: Iterable[str]) -> str:
+    *rest, last = items
+    return f"{', '.join(rest)} and {last}" if rest else last

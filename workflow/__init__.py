@@ -1,0 +1,1 @@
+"""The Snakemake side of bayesfig."""
