@@ -13,6 +13,13 @@ class UserError(ValueError):
     def __init__(self, message: str, *place: str | int) -> None:
         super().__init__(message)
         self.place: Place = place
+        self.rooted = False  # whether the place starts at the top of the config
+
+
+class NotConverged(UserError):
+    def __init__(self, message: str, diagnostics: dict[str, dict[str, float]]) -> None:
+        super().__init__(message, "sampler")
+        self.diagnostics = diagnostics
 
 
 @contextmanager
@@ -21,7 +28,19 @@ def within(*keys: str | int) -> Iterator[None]:
     try:
         yield
     except UserError as error:
-        error.place = (*keys, *error.place)
+        if not error.rooted:
+            error.place = (*keys, *error.place)
+        raise
+
+
+@contextmanager
+def rooted(section: str, name: str) -> Iterator[None]:
+    """Locate a mistake in this declaration, whichever other one led to it."""
+    try:
+        with within(section, name):
+            yield
+    except UserError as error:
+        error.rooted = True
         raise
 
 

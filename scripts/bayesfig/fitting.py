@@ -3,10 +3,10 @@
 import numpy as np
 
 from bayesfig import derived
-from bayesfig.arrays import Array, Generator, spread, subsample
+from bayesfig.arrays import Generator, spread, subsample
 from bayesfig.draws import Draws, Pointwise
 from bayesfig.models.base import Model, Problem
-from bayesfig.sampling import grid
+from bayesfig.density import grid
 
 PRIOR_DRAWS = 2_000
 # Pointwise arrays are kept within these sizes, whatever the size of the data.
@@ -34,9 +34,17 @@ def fit(model: Model, problem: Problem, rng: Generator) -> Draws:
     return derived.extend(draws, model.derived)
 
 
-def draw_prior(problem: Problem, rng: Generator) -> Array | None:
+def complete(draws: Draws, problem: Problem, rng: Generator) -> None:
+    """Add what a saved fit has besides: draws from the prior, and the diagnostics that do not decide when to stop."""
     prior = problem.draw_prior(PRIOR_DRAWS, rng)
-    return None if prior is None else prior.T[:, None].astype(float)
+    draws.prior = None if prior is None else prior.T[:, None].astype(float)
+    for name in (parameter.name for parameter in draws.parameters):
+        draws.sampled(name)  # refuses NaN
+        if draws.diagnostics and np.ptp(draws[name]):
+            from bayesfig.sampling import diagnostics
+
+            known = draws.diagnostics.get(name) or diagnostics.convergence(draws[name])
+            draws.diagnostics[name] = known | diagnostics.precision(draws[name])
 
 
 def pointwise(problem: Problem, draws: Draws, rng: Generator) -> Pointwise | None:

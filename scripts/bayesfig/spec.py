@@ -2,12 +2,16 @@
 
 import os
 import re
+from collections.abc import Iterable
 from fractions import Fraction
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
 
 from bayesfig.errors import UserError, require
+
+GALLERY_KEYS = {"caption", "alt", "source", "expect", "default"}
+APPEARANCE_KEYS = {"title", "labels", "xlabel", "ylabel", "xlim", "ylim", "theme", "size", "formats", "dpi"}
 
 
 def _as_text(value: Any) -> Any:
@@ -73,8 +77,18 @@ class Spec(BaseModel):
         if len(given) != 1:
             raise UserError(f"give exactly one of {', '.join(keys)}", *given[1:2])
 
-    def replace(self, **changes: Any) -> Self:
-        return self.model_copy(update=changes)
+    def written(self, *, exclude: Iterable[str] = ()) -> dict[str, Any]:
+        """As plain values that validate to the same declaration."""
+        return self.model_dump(exclude=set(exclude), exclude_defaults=True)
+
+    def substance(self) -> dict[str, Any]:
+        """The part that decides the numbers."""
+        return without(self.written(), GALLERY_KEYS | APPEARANCE_KEYS)
+
+
+def without(written: dict[str, Any], keys: set[str]) -> dict[str, Any]:
+    kept = {key: value for key, value in written.items() if key not in keys}
+    return kept | ({"panels": [without(panel, keys) for panel in kept["panels"]]} if "panels" in kept else {})
 
 
 class Interval(Spec):
@@ -97,7 +111,7 @@ class Expectation(Spec):
     spec: Text | None = Field(None, description="The fingerprint of the spec that they hold for; see checks.csv.")
 
 
-class Target(Spec):
+class Listed(Spec):
     """Anything with a place in the gallery."""
 
     caption: Text | None = Field(None, description="Shown in the gallery. {quantity} quotes a computed number.")

@@ -57,6 +57,11 @@ def number(value: float, decimals: int | None = None) -> str:
     return text.replace("-", "−")
 
 
+def as_written(value: float) -> str:
+    """A number from the config, which is not to be rounded."""
+    return f"{value:.12g}".replace("-", "−")
+
+
 def percent(share: float) -> str:
     """Never 0% or 100% for a share that only rounds to it."""
     if 0 < share < 0.0005:

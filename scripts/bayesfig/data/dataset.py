@@ -1,7 +1,7 @@
 """The declaration of a data set."""
 
 from pathlib import Path, PurePosixPath
-from typing import Literal, Self
+from typing import Any, Literal, Self
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 
 from bayesfig import distributions, limits
 from bayesfig.arrays import Generator, generator
+from bayesfig.checksums import checksum
 from bayesfig.data.cells import cell, tidy, usable, whole_if_possible
 from bayesfig.data.people import RStream, simulate_people
 from bayesfig.data.reading import Reading, read_table
@@ -57,8 +58,14 @@ class DataSet(Reading):
     @property
     def path(self) -> Path | None:
         if self.url:
-            return DOWNLOADS / (PurePosixPath(urlsplit(self.url).path).name or "data.csv")
+            return DOWNLOADS / (PurePosixPath(urlsplit(self.url).path).name.strip(".") or "data.csv")
         return Path(self.file) if self.file else None
+
+    def substance(self) -> dict[str, Any]:
+        return self.written(exclude=["labels"])
+
+    def is_fetched(self) -> bool:
+        return bool(self.path and self.path.is_file() and checksum(self.path) == self.sha256)
 
     def load(self, name: str, root_seed: int) -> pd.DataFrame:
         if self.path:

@@ -1,1 +1,1 @@
-"""Log densities as the grid and emcee see them."""
+"""Log densities: their bounds, their peaks, and grids over them."""

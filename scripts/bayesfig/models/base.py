@@ -11,10 +11,8 @@ from bayesfig.arrays import Array, Generator
 from bayesfig.density.boxed import Boxed
 from bayesfig.density.target import Target
 from bayesfig.draws import Parameter
-from bayesfig.errors import UserError
 from bayesfig.models.notation import Node
-from bayesfig.spec import Name, Seed, Spec, Text
-from bayesfig.spec import Target as GalleryTarget
+from bayesfig.spec import Listed, Name, Seed, Spec, Text
 from bayesfig.summaries import Marginal
 
 Method = Literal["exact", "grid", "emcee"]
@@ -70,10 +68,10 @@ class Problem(ABC):
 
     def given(self, observed: Array) -> "Problem":
         """The same priors and design, with other outcomes."""
-        raise UserError("this model's posterior is exact, so there is no sampler to calibrate")
+        raise NotImplementedError
 
 
-class Model(GalleryTarget):
+class Model(Listed):
     kind: str
     data: Name | None = Field(None, description="The data set.")
     method: Method | None = None

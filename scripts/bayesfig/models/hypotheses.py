@@ -168,6 +168,10 @@ class HypothesesProblem(Problem):
             return rng.binomial(1, values[:, :1] / self.bag.size, shape)
         return rng.normal(values[:, :1], self.model.noise or 0, shape)
 
+    def given(self, observed: Array) -> "HypothesesProblem":
+        step = Evidence(draw=[self.bag.colours[1 - y] for y in observed]) if self.bag else Evidence(measure=list(observed))
+        return HypothesesProblem(self.model.model_copy(update={"evidence": [step]}))
+
     def notation(self) -> Node:
         prior = self.beliefs[0]
         equal = np.ptp(prior) < 1e-12

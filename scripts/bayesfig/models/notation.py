@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import isfinite
 
-from bayesfig import summaries
+from bayesfig import latex, summaries
 from bayesfig.distributions import Distribution
 from bayesfig.summaries import Marginal
 
@@ -71,3 +71,11 @@ def prior_node(symbol: str, meaning: str, prior: Distribution | float, term: str
         arguments += rf"\,\mathrm{{on}}\,[{', '.join(map(tex_number, prior.bounds))}]"
     glyph = summaries.of_distribution(prior) if prior.proper else None
     return Node(symbol, meaning, family, arguments, glyph, term=term)
+
+
+def as_latex(root: Node) -> str:
+    rows = []
+    for node in root.statements():
+        note = rf" && \text{{{latex.label(node.meaning)}}}" if node.meaning else ""
+        rows.append(f"  {node.left} &{node.relation} {node.right}{note}")
+    return "% Needs \\usepackage{amsmath}\n\\begin{align*}\n" + " \\\\\n".join(rows) + "\n\\end{align*}\n"

@@ -9,10 +9,11 @@ import pandas as pd
 from pydantic import BeforeValidator, Field, model_validator
 
 from bayesfig import distributions, limits, summaries
-from bayesfig.arrays import Array, Generator
+from bayesfig.arrays import Array, Generator, generator
 from bayesfig.data.cells import as_binary, usable
 from bayesfig.density.bounds import Bounds
 from bayesfig.density.boxed import Boxed
+from bayesfig.density.grid import fine_grid
 from bayesfig.distributions import Distribution, PriorText
 from bayesfig.draws import Parameter
 from bayesfig.errors import UserError, require, within
@@ -132,6 +133,10 @@ class ProportionProblem(Problem):
         if not (posterior := self.exact_posterior()):
             raise UserError("the data lie too far outside the prior's range for a closed form; use `method: grid`")
         return [posterior], posterior.distribution.draw(rng, count)[:, None]
+
+    def posterior(self) -> Marginal:
+        """Exact where it can be, and otherwise on a fine grid."""
+        return self.exact_posterior() or fine_grid(self.boxed(), 1, generator(0))[0][0]
 
     def boxed(self) -> Boxed:
         successes, trials = self.successes, self.trials

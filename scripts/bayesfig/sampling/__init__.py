@@ -1,1 +1,1 @@
-"""Ways from a density to draws."""
+"""Sampling a density with emcee."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from bayesfig.arrays import Array, Generator
 from bayesfig.density.target import Target
-from bayesfig.errors import UserError
+from bayesfig.errors import NotConverged
 from bayesfig.models.base import Sampler
 from bayesfig.sampling import diagnostics
 from bayesfig.sampling.moves import ENSEMBLES
@@ -18,12 +18,6 @@ Diagnostics = dict[str, dict[str, float]]
 
 WATCHED = 2
 DRAWS_PER_ESS = 8  # past this many, the draws are thinned
-
-
-class NotConverged(UserError):
-    def __init__(self, message: str, found: Diagnostics) -> None:
-        super().__init__(message, "sampler")
-        self.diagnostics = found
 
 
 def _chains(trace: Array) -> Array:

@@ -3,6 +3,6 @@
 from bayesfig.summaries.continuous import Exact, Gridded, Sample
 from bayesfig.summaries.discrete import Discrete
 from bayesfig.summaries.marginal import Marginal, Region
-from bayesfig.summaries.sources import of_distribution, of_draws
+from bayesfig.summaries.sources import of_distribution, of_draws, smoothed
 
-__all__ = ["Discrete", "Exact", "Gridded", "Marginal", "Region", "Sample", "of_distribution", "of_draws"]
+__all__ = ["Discrete", "Exact", "Gridded", "Marginal", "Region", "Sample", "of_distribution", "of_draws", "smoothed"]

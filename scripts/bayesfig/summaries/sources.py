@@ -35,3 +35,8 @@ def of_distribution(distribution: Distribution) -> Marginal:
     low, high = np.clip([mean - 10 * sd - 10, mean + 10 * sd + 10], *distribution.bounds)
     values = np.arange(np.floor(low), np.floor(high) + 1)
     return Discrete(values, distribution.density(values))
+
+
+def smoothed(values: Array, x: Array, bounds: tuple[float, float]) -> Array:
+    """The density of a data set at `x`, even if it is small or has ties."""
+    return Sample(values, bounds).density(x) if np.ptp(values) else np.zeros(len(x))

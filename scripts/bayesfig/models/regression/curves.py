@@ -58,4 +58,6 @@ class Curve:
             eta = eta + scales[problem.scale_names.index(block.sd)] * rng.standard_normal(len(values))
         size, per = (np.quantile(column, 0.5, method="lower") for column in (problem.observations.size, exposure(problem)))
         eta = eta + np.log(per) * (family.link == "log")
-        return family.draw(eta, scales[: len(family.scales)], np.full((1, 1), size), rng).T / per
+        own, seed = scales[: len(family.scales)], rng.integers(2**63)
+        # Every point gets the same random numbers, so that a band's edges are smooth.
+        return np.array([family.draw(row, own, np.array(size), np.random.default_rng(seed)) for row in eta]).T / per

@@ -45,13 +45,13 @@ class Matrix:
         return product
 
 
-def _materialise(formula: Any, frame: pd.DataFrame) -> Any:
+def _materialise(formula: Any, frame: pd.DataFrame, **options: Any) -> Any:
     """`formula` is text, or the spec of an earlier matrix whose centring, knots and levels are to be reused."""
     import formulaic  # Most figures need no design matrix, and this import is a fifth of their start-up.
 
     try:
         with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-            return formulaic.model_matrix(formula, frame, context={"sqrt": np.sqrt}, na_action="ignore", output="numpy")
+            return formulaic.model_matrix(formula, frame, context={"sqrt": np.sqrt}, na_action="ignore", output="numpy", **options)
     except (formulaic.errors.FormulaicError, SyntaxError, TypeError, ValueError) as error:
         raise UserError(re.sub(r"\x1b\[[\d;]*m|⧛|⧚", "", str(error)), "formula") from None
 
@@ -96,11 +96,11 @@ def _refuse_huge_factors(formula: Formula, frame: pd.DataFrame, fixed_columns: l
 class Design:
     """Coefficients are in the order: formulaic's columns, each smooth's line, each smooth's basis, each group."""
 
-    def __init__(self, formula: Formula, frame: pd.DataFrame, fixed_columns: list[str]) -> None:
+    def __init__(self, formula: Formula, frame: pd.DataFrame, fixed_columns: list[str], full_rank: bool) -> None:
         _refuse_huge_factors(formula, frame, fixed_columns)
-        fixed = _materialise(formula.fixed, frame)
+        fixed = _materialise(formula.fixed, frame, ensure_full_rank=full_rank)
         self._spec = fixed.model_spec
-        self.names: list[str] = list(self._spec.column_names)
+        self.names: list[str] = [name.replace("`", "") for name in self._spec.column_names]
         self.terms = {str(term): list(indices) for term, indices in self._spec.term_indices.items() if indices}
         self.terms = {"Intercept" if term == "1" else term.replace("`", ""): at for term, at in self.terms.items()}
         self.factors = {str(name) for factor in self._spec.factor_contrasts for name in self._spec.factor_variables[factor]}

@@ -59,6 +59,10 @@ def resolve(
     priors = _defaults(design, family, observations)
     reach = {term: [design.names[index] for index in indices] for term, indices in design.terms.items()}
     reach |= {name: [name] for name in priors if not (known_sigma and name == "sigma")}
+    functions = [term.partition("(")[0] for term in design.terms]  # `bs` will do for the only bs(...)
+    for term, function in zip(design.terms, functions, strict=True):
+        if functions.count(function) == 1 and len(design.terms[term]) > 1:
+            reach.setdefault(function, reach[term])
     keys = {_spelling(key): key for key in reach}
     found = {}
     for key in written:

@@ -52,7 +52,7 @@ class RegressionProblem(Problem):
         self.outcome = parts.response.replace("`", "")
         self.observations, coding = observations.read(model, parts.response, self.frame)
         self.observed = self.observations.y[:, 0]
-        self.design = Design(parts, self.frame, fixed_columns)
+        self.design = Design(parts, self.frame, fixed_columns, model.full_rank)
         self._name_parameters()
         self.notes = (*coding, *propriety.examine(self))
 

@@ -1,0 +1,41 @@
+"""One line of config for the five figures of a Bayesian workflow."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from bayesfig.exhibit import Exhibit
+from bayesfig.figures.base import Figure
+from bayesfig.figures.diagnostics import Diagnostics
+from bayesfig.figures.diagram import Diagram
+from bayesfig.figures.posterior import Posterior
+from bayesfig.figures.predictive import Predictive, Prior
+from bayesfig.models.base import Model
+from bayesfig.spec import Name, Text
+
+
+class FiveSteps(Exhibit):
+    """Makes NAME_model, NAME_prior, NAME_diagnostics, NAME_posterior and NAME_predictive.
+
+    A figure that you declare under one of those names takes its place. A model that cannot replicate its data has no
+    fifth step.
+    """
+
+    kind: Literal["workflow"]
+    model: Name = Field(description="The model.")
+    x: Text | None = Field(None, description="For a regression: the predictor to draw against.")
+
+    def steps(self, model: Model) -> dict[str, Figure]:
+        shared = self.written(exclude=["kind", "x", "caption", "expect", "alt"])
+        along = {"x": self.x}
+        steps: list[tuple[str, type[Figure], dict, str]] = [
+            ("model", Diagram, {"kind": "diagram"}, "Step 1: the model, with the priors that were used."),
+            ("prior", Prior, {"kind": "prior"} | along, "Step 2: what the priors imply, before any fitting."),
+            ("diagnostics", Diagnostics, {"kind": "diagnostics"}, "Step 3: whether independent chains agree."),
+            ("posterior", Posterior, {"kind": "posterior"}, "Step 4: the posterior, with each mode and {interval}."),
+            ("predictive", Predictive, {"kind": "predictive"} | along, "Step 5: the data beside the model's replicas."),
+        ]
+        return {
+            step: kind(**shared, **own, caption=f"{caption} {self.caption or ''}".strip())
+            for step, kind, own, caption in steps[: 4 + model.predicts]
+        }

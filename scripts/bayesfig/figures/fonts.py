@@ -1,0 +1,75 @@
+"""Finding a font for every character, so that none prints as a box."""
+
+from functools import cache
+
+import matplotlib as mpl
+from matplotlib import font_manager
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.ft2font import FT2Font
+from matplotlib.text import Text
+from matplotlib.textpath import text_to_path
+
+from bayesfig.errors import UserError
+from bayesfig.text import plain, runs
+
+
+@cache
+def _characters(path: str) -> frozenset[str]:
+    return frozenset(map(chr, FT2Font(path).get_charmap()))
+
+
+@cache
+def _family_with(character: str) -> str:
+    fonts = sorted(font_manager.fontManager.ttflist, key=lambda font: (font.name, font.fname))
+    for font in fonts:
+        upright = font.style == "normal" and "Last Resort" not in font.name and "NonUni" not in font.name
+        if upright and character in _characters(font.fname):
+            return font.name
+    raise UserError(
+        f"no installed font has the character '{character}' (U+{ord(character):04X}). Install one, such as Noto, "
+        f"and delete matplotlib's font list in {mpl.get_cachedir()}; or give the name a label"
+    )
+
+
+def _fallbacks(label: str) -> list[str]:
+    if label.isascii():
+        return []
+    known = [_characters(font_manager.findfont(FontProperties([name]))) for name in mpl.rcParams["font.family"]]
+    lacking = sorted(c for c in set(label) if c.isprintable() and not any(c in font for font in known))
+    return list(dict.fromkeys(map(_family_with, lacking)))
+
+
+def cover(figure: Figure) -> None:
+    for text in figure.findobj(Text):
+        if fallbacks := _fallbacks(text.get_text()):
+            text.set_fontfamily([*mpl.rcParams["font.family"], *fallbacks])
+            if any(maths for _, maths in runs(text.get_text())):  # Maths is set without fallback fonts.
+                text.set_text(plain(text.get_text()).replace("$", r"\$"))
+
+
+def width(label: str, size: float, weight: str = "normal") -> float:
+    """In points, of the longest line."""
+    font = FontProperties([*mpl.rcParams["font.family"], *_fallbacks(label)], size=size, weight=weight)
+    widths = []
+    for row in label.split("\n"):
+        maths = any(is_maths for _, is_maths in runs(row))
+        widths.append(text_to_path.get_text_width_height_descent(row if maths else plain(row), font, maths)[0] if row else 0)
+    return max(widths)
+
+
+def wrap(label: str, room: float, size: float, weight: str = "normal") -> str:
+    """Break lines at spaces outside maths, and inside any word that is itself too long."""
+    if width(label, size, weight) <= room:
+        return label
+    marked = "".join(f"${part}$".replace(" ", "\0") if maths else part.replace("$", r"\$") for part, maths in runs(label))
+    rows: list[str] = []
+    for word in marked.split():
+        word = word.replace("\0", " ")
+        if rows and width(f"{rows[-1]} {word}", size, weight) <= room:
+            rows[-1] += f" {word}"
+            continue
+        pieces = 1 if "$" in word or len(word) < 14 else int(width(word, size, weight) // (0.95 * room)) + 1
+        length = -(-len(word) // pieces)
+        rows += [word[start : start + length] for start in range(0, len(word), length)]
+    return "\n".join(rows)

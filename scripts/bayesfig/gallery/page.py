@@ -1,0 +1,33 @@
+"""results/index.html"""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from bayesfig.gallery import graph
+from bayesfig.gallery.entries import Entry
+from bayesfig.text import decimals_for, number, plain
+
+_templates = Environment(
+    loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+)
+_templates.filters |= {"number": number, "plain": plain, "decimals": lambda sd: decimals_for(sd, 2)}
+
+
+def render(spec: dict[str, Any], entries: list[Entry]) -> str:
+    exhibits = [entry for entry in entries if entry.section in ("figures", "tables")]
+    headings = [*spec["sources"], (None, "Other figures and tables" if spec["sources"] else "Figures and tables")]
+    sections = [(key, heading, [entry for entry in exhibits if entry.source == key]) for key, heading in headings]
+    boxes, edges = graph.layout(entries)
+    return _templates.get_template("index.html").render(
+        spec=spec,
+        sections=[section for section in sections if section[2]],
+        models=[entry for entry in entries if entry.section == "models"],
+        data_sets=[entry for entry in entries if entry.section in ("data", "studies") and entry.built],
+        statuses=Counter(check.status for entry in entries for check in entry.checks),
+        missed=[entry for entry in entries if any(check.passed is False for check in entry.checks)],
+        boxes=boxes,
+        edges=edges,
+    )

@@ -1,0 +1,43 @@
+"""Fingerprints of the code that a job runs, so that a change rebuilds what it can affect and no more."""
+
+import re
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+
+from bayesfig.checksums import checksum, digest
+
+PACKAGE = Path(__file__).parents[1]
+IMPORT = re.compile(r"^\s*from bayesfig([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+# These import every kind, only to choose one. A job names the kinds that it uses.
+REGISTRIES = {"config.py", "kinds.py"}
+ASSETS = {"theme.py": "themes/*", "page.py": "*.[hcj][ts]*"}
+
+
+def _file(module: str) -> Path | None:
+    path = PACKAGE.joinpath(*module.split("."))
+    return next((file for file in (path / "__init__.py", path.with_name(f"{path.name}.py")) if file.is_file()), None)
+
+
+@cache
+def _imports(file: Path) -> list[Path]:
+    found = IMPORT.findall(file.read_text(encoding="utf-8")) if file.name not in REGISTRIES else []
+    modules = [f"{module}.{name}" for module, names in found for name in ["", *re.findall(r"\w+", names)]]
+    return [path for module in modules if (path := _file(module))]
+
+
+@cache
+def _checksums(file: Path) -> list[str]:
+    assets = sorted(file.parent.glob(ASSETS[file.name])) if file.name in ASSETS else []
+    return [checksum(path) for path in (file, *assets)]
+
+
+def fingerprint(modules: Iterable[str]) -> str:
+    """Of these modules of the package and all that they import from it."""
+    waiting = [file for module in modules if (file := _file(module.removeprefix("bayesfig")))]
+    reached: set[Path] = set()
+    while waiting:
+        if (file := waiting.pop()) not in reached:
+            reached.add(file)
+            waiting += _imports(file)
+    return digest(sorted(_checksums(file) for file in reached if file.name not in REGISTRIES))

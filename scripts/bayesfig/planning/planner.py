@@ -1,0 +1,90 @@
+"""From the config's text to a plan: plain values from which the Snakefile makes its rules."""
+
+import json
+import os
+from contextlib import suppress
+from typing import Any
+
+from bayesfig import derived, paths
+from bayesfig.config import validate
+from bayesfig.errors import UserError, rooted
+from bayesfig.exhibit import Exhibit
+from bayesfig.files import write_json
+from bayesfig.inputs import NotFetched
+from bayesfig.planning.jobs import Job, jobs_of
+from bayesfig.planning.listing import gallery_job
+from bayesfig.planning.project import Key, Project
+from bayesfig.planning.resources import estimate
+from bayesfig.planning.source import Source
+from bayesfig.studies.base import Study
+
+
+def _merged(values: Any, overrides: Any) -> Any:
+    if not (isinstance(values, dict) and isinstance(overrides, dict)):
+        return overrides
+    return values | {key: _merged(values.get(key), value) for key, value in overrides.items()}
+
+
+def _check(project: Project, key: Key) -> None:
+    """Against the data too: columns, priors and parameters are checked before any job starts."""
+    (section, name), inputs, spec = key, project.inputs, project.specs[key]
+    with rooted(*project.origins[key]), suppress(NotFetched):
+        if isinstance(spec, Exhibit | Study):
+            spec.check(inputs)
+        elif section == "models":
+            derived.in_order(inputs.models[name].derived, inputs.problem(name).names)
+        else:
+            inputs.data(name)
+
+
+def _entry(job: Job, **about: Any) -> dict[str, Any]:
+    entry = {"spec": str(job.spec_path), "inputs": job.inputs, "suffixes": job.suffixes, "queued": job.queued}
+    return entry | about | (json.loads(job.spec_path.read_bytes())["resources"] if job.queued else {})
+
+
+def _wanted(project: Project, jobs: dict[Key, list[Job]]) -> tuple[list[Key], dict[str, bool]]:
+    """The targets of a default build, and the files whose presence decided that."""
+    optional = {key: each[-1].outputs[0] for key, each in jobs.items() if not getattr(project.specs[key], "default", True)}
+    watched = {path: os.path.exists(path) for path in optional.values()}
+    downloads = {("data", name) for name, data in project.config.data.items() if data.url}
+    # An optional target that has been built is kept up to date.
+    roots = [key for key in jobs if (watched[optional[key]] if key in optional else key not in downloads)]
+    needed = {*roots, *(need for key in roots for need in project.needs(key))}
+    return [key for key in jobs if key in needed], watched
+
+
+def _plan(source: Source, folder: str, overrides: dict[str, Any]) -> dict[str, Any]:
+    project = Project(validate(_merged(source.parse(), overrides) if overrides else source.parse(), folder))
+    jobs = {key: jobs_of(project, key) for key in project.specs}
+    # A spec is written only once it has passed, so one that exists needs no second check.
+    fresh = [job for each in jobs.values() for job in each if not job.spec_path.exists()]
+    for key in dict.fromkeys(job.key for job in fresh):
+        _check(project, key)
+    wanted, watched = _wanted(project, jobs)
+    gallery = gallery_job(project, source, jobs, wanted)
+    for job in [*fresh, *[gallery] * (not gallery.spec_path.exists())]:
+        write_json(job.spec_path, job.spec | ({"resources": estimate(project, job)} if job.queued else {}))
+    stages: dict[str, dict] = {stage: {} for stage in paths.FOLDERS} | {"gallery": {"index": _entry(gallery, where=source.name, user_code=False)}}
+    names: dict[str, list[str]] = {}
+    for key, each in jobs.items():
+        names.setdefault(key[1], []).extend(path for job in each if job.stage != "shard" for path in job.outputs)
+        about = {
+            "where": source.where(project.origins[key]),
+            "category": project.config.sources.get(getattr(project.specs[key], "source", None) or "", key[0].capitalize()),
+            "user_code": any(path.endswith(".py") for path in project.files(key)),
+        }
+        for job in each:
+            stages[job.stage][job.name] = _entry(job, **about)
+    for key, origin in project.origins.items():
+        if key[1] != origin[1]:  # A workflow's name stands for its five figures.
+            names.setdefault(origin[1], []).extend(jobs[key][0].outputs)
+    default = [path for key in wanted for path in jobs[key][-1].outputs]
+    return {"jobs": stages, "names": names, "default": default, "files": project.checksums, "watched": watched}
+
+
+def plan(text: str, name: str, folder: str, overrides: dict[str, Any]) -> dict[str, Any]:
+    source = Source(text, name)
+    try:
+        return _plan(source, folder, overrides)
+    except UserError as error:
+        raise UserError(source.explain(error)) from None

@@ -1,0 +1,31 @@
+import logging
+
+import pandas as pd
+
+from bayesfig import draws, fitting, paths
+from bayesfig.arrays import generator
+from bayesfig.csv_output import write_csv
+from bayesfig.errors import NotConverged
+from bayesfig.steps.job import Job
+from bayesfig.text import plain
+
+
+def run(job: Job) -> None:
+    model, problem = job.config.models[job.name], job.inputs.problem(job.name)
+    rng = generator(job.config.seed, "fit", job.name) if model.seed is None else generator(model.seed)
+    dropped = [f"Rows with missing values were left out: {problem.rows_dropped:,}."] * bool(problem.rows_dropped)
+    for note in (notes := [*dropped, *problem.notes]):
+        logging.getLogger("bayesfig.progress").warning(note)
+    report = paths.log("fit", job.name).with_suffix(".diagnostics.csv")
+    report.unlink(missing_ok=True)
+    try:
+        fit = fitting.fit(model, problem, rng)
+    except NotConverged as error:
+        write_csv(pd.DataFrame(error.diagnostics).T.reset_index(names="parameter"), report)
+        raise NotConverged(f"{error}. Every parameter's diagnostics are in {report}", error.diagnostics) from None
+    fitting.complete(fit, problem, rng)
+    rows = None if problem.row_numbers is None else len(problem.row_numbers)
+    fit.about |= {"priors": problem.priors, "notes": notes, "rows_used": rows, "rows_dropped": problem.rows_dropped}
+    draws.save(fit, job.output("nc"), fitting.pointwise(problem, fit, rng))
+    statements = [(f"${n.left} {n.relation} {n.right}$", n.meaning) for n in problem.notation().statements()]
+    job.record["about"] = fit.about | {"draws": fit.values[0].size, "notation": [list(map(plain, s)) for s in statements]}

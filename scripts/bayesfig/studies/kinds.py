@@ -1,0 +1,10 @@
+"""Every kind of study."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from bayesfig.studies.calibration import Calibration
+from bayesfig.studies.sweep import Sweep
+
+AnyStudy = Annotated[Sweep | Calibration, Field(discriminator="kind")]

@@ -1,0 +1,17 @@
+"""What every table kind has."""
+
+from abc import abstractmethod
+
+from bayesfig.arrays import Generator
+from bayesfig.exhibit import Exhibit
+from bayesfig.inputs import Inputs
+from bayesfig.tables.sheet import Sheet
+
+
+class Table(Exhibit):
+    @property
+    def suffixes(self) -> tuple[str, ...]:
+        return ("html", "tex", "md", "csv")
+
+    @abstractmethod
+    def build(self, inputs: Inputs, rng: Generator) -> Sheet: ...

@@ -1,0 +1,15 @@
+"""The versions of everything that can change a result."""
+
+import platform
+from functools import cache
+from importlib.metadata import version
+
+LIBRARIES = (
+    "bayesfig arviz-stats charset-normalizer emcee fonttools formulaic h5netcdf h5py jinja2 matplotlib numpy pandas "
+    "pillow pyarrow pylatexenc python-calamine scipy seaborn"
+)
+
+
+@cache
+def versions() -> dict[str, str]:
+    return {name: version(name) for name in LIBRARIES.split()} | {"python": platform.python_version()}

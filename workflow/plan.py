@@ -1,0 +1,94 @@
+"""What the rules ask of a plan."""
+
+import fcntl
+import json
+import re
+from collections.abc import Callable
+from typing import Any
+
+from snakemake.exceptions import WorkflowError
+
+from bayesfig import paths
+from bayesfig.errors import UserError
+from bayesfig.workflow import loading, pool, terminal
+from bayesfig.workflow.terminal import say
+
+RULES = re.compile(r"all|(read|solve|fit|summarise|run|collect|draw|set|build|verify)_(data|model|shard|study|figure|table|gallery|checks)(_.*)?")
+
+
+class Plan:
+    def __init__(self, workflow: Any, config: dict[str, Any]) -> None:
+        try:
+            plan = loading.load(workflow, config)
+        except (UserError, OSError) as error:
+            raise SystemExit(f"Error in {error}" if re.match(r"\S+(, line \d+|:)", str(error)) else f"Error: {error}") from None
+        self.jobs: dict[str, dict[str, Any]] = plan["jobs"]
+        self.default: list[str] = plan["default"]
+        # A target that shares its name with a rule can still be asked for by its path.
+        self.names = {name: files for name, files in plan["names"].items() if not RULES.fullmatch(name)}
+        self._workflow = workflow
+        self._failures: list[str] = []
+
+    def matching(self, stage: str, **wanted: Any) -> str:
+        """A wildcard constraint: the names of this stage's jobs that have these properties."""
+        names = [name for name, job in self.jobs[stage].items() if all(job[key] == value for key, value in wanted.items())]
+        return "|".join(map(re.escape, names)) or "(?!)"
+
+    def formats(self, stage: str) -> dict[str, list[str]]:
+        """A rule's outputs are fixed, so each set of suffixes needs its own. The commonest keeps the plain name."""
+        used = [tuple(job["suffixes"]) for job in self.jobs[stage].values()]
+        ranked = sorted(set(used), key=lambda suffixes: (-used.count(suffixes), suffixes))
+        return {"".join(f"_{s}" for s in suffixes).replace(".", "_") * bool(i): list(suffixes) for i, suffixes in enumerate(ranked)}
+
+    def inputs(self, stage: str) -> Callable[[Any], list[str]]:
+        """A job's spec is a file named by its content, so any change to it is a change of input."""
+
+        def of(wildcards: Any) -> list[str]:
+            job = self.jobs[stage][wildcards.get("name", "index")]
+            return [job["spec"], *job["inputs"]]
+
+        return of
+
+    def resource(self, stage: str, key: str) -> Callable[[Any, int], int]:
+        return lambda wildcards, attempt: self.jobs[stage][wildcards.name][key] * 2 ** (attempt - 1)
+
+    def category(self, stage: str) -> Callable[[Any], str]:
+        return lambda wildcards: self.jobs[stage][wildcards.name]["category"]
+
+    def run(self, stage: str, name: str = "index") -> None:
+        job = self.jobs[stage][name]
+        try:
+            pool.ask({"job": job["spec"]}, lambda message: say(f"  {name}: {message}"), retire=job["user_code"])
+        except UserError as error:
+            message = str(error) if str(error).startswith(job["where"]) else f"{job['where']}: {error}"
+            self._failures.append(message)
+            say(f" FAILED  {name}")
+            raise WorkflowError(message) from None
+        say(f"{stage:>7}  {name}")
+
+    def verify(self) -> None:
+        if misses := json.loads(paths.VERDICT.read_bytes())["misses"]:
+            self._failures.append("\n  ".join([f"expectations were missed; see {paths.CHECKS}", *misses]))
+            raise WorkflowError(self._failures[-1])
+
+    def start(self) -> None:
+        if not self._workflow.execution_settings.lock:
+            self._take_lock()
+        if self._workflow.local_exec and not self._workflow.output_settings.verbose:
+            terminal.tidy(self._failures)
+
+    def _take_lock(self) -> None:
+        """Unlike Snakemake's own lock, this one goes when its process does, so a killed build needs no unlocking."""
+        self._lock = (paths.STATE / "lock").open("w")
+        try:
+            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise SystemExit("Error: another build is running in this folder") from None
+
+    def report_success(self) -> None:
+        gallery = paths.result("gallery", "index", "html")
+        say(f"\nResults are in {paths.RESULTS.resolve()}{f'. Open {gallery}' * gallery.exists()}")
+
+    def report_failures(self) -> None:
+        for message in dict.fromkeys(self._failures):
+            say(f"\nFailed: {message}")
