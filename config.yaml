@@ -308,7 +308,7 @@ figures:
     expect: {values: {mean: 0.24948, lower: 0.05724, upper: 0.43933}, tolerance: 1e-5, source: SciPy's draws, spec: ef8de104}
 
   # McMahan
-  samples_histogram: &sample
+  samples_histogram:
     kind: posterior
     model: unemployment
     use: draws
@@ -316,39 +316,41 @@ figures:
     centre: []
     show_interval: false
     y_axis: true
-    xlim: [0, 0.2]
     source: mcmahan
     caption: Draws from the posterior of the unemployment rate.
-  samples_density:
-    <<: *sample
-    style: density
+  samples_density: &density
+    kind: posterior
+    model: unemployment
+    use: draws
     exact: true
+    centre: []
+    show_interval: false
+    y_axis: true
+    xlim: [0, 0.2]
+    source: mcmahan
     caption: A density estimate that puts nothing below zero, beside the exact density.
   samples_centres:
-    <<: *sample
-    style: density
+    <<: *density
     centre: [mode, median, mean]
     caption: In a skewed sample the mode ({mode}), the median ({median}) and the mean ({mean}) differ.
-    expect: {values: {mean: 0.03846, median: 0.03269}, tolerance: 0.0028, source: closed form, spec: 0583f926}
+    expect: {values: {mean: 0.03846, median: 0.03269}, tolerance: 0.0028, source: closed form, spec: 96e71889}
   samples_eti:
-    <<: *sample
-    style: density
+    <<: *density
     show_interval: true
     interval: {kind: eti, mass: 0.5}
     caption: The {interval} leaves as much out on one side as on the other.
   samples_hdi:
-    <<: *sample
-    style: density
+    <<: *density
     show_interval: true
     interval: {kind: hdi, mass: 0.5}
     caption: The {interval} is the shortest, so it sits nearer the mode.
   samples_tail:
-    <<: *sample
-    style: density
+    <<: *density
     shade: [{above: 0.1}, {above: 0.05, up_to: 0.1}]
     caption: >
       Two questions, answered by counting draws: {shade_1:.1%} and {shade_2:.1%}. The source asks the first and
       computes the second.
+    expect: {values: {exact.shade_1: 0.03092, exact.shade_2: 0.23838}, tolerance: 1e-5, source: closed form, spec: 111dd073}
   samples_grid:
     kind: posterior
     model: unemployment_coarse

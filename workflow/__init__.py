@@ -2,4 +2,8 @@
 
 from pathlib import Path
 
-SNAKEFILE = str(Path(__file__).with_name("Snakefile"))
+_HERE = Path(__file__).parent
+
+SNAKEFILE = str(_HERE / "Snakefile")
+# The shipped config, its data and the profiles: inside the package in a wheel, and at the root of a checkout.
+TEXTBOOK = _HERE.parent / "textbook" if (_HERE.parent / "textbook").is_dir() else _HERE.parent

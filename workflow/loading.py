@@ -5,9 +5,8 @@ import os
 from pathlib import Path
 from typing import Any
 
-import charset_normalizer
-
 import bayesfig
+import charset_normalizer
 from bayesfig import paths
 from bayesfig.checksums import checksum, digest
 from bayesfig.errors import UserError

@@ -6,14 +6,15 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from snakemake.exceptions import WorkflowError
-
 from bayesfig import paths
 from bayesfig.errors import UserError
 from bayesfig.workflow import loading, pool, terminal
 from bayesfig.workflow.terminal import say
+from snakemake.exceptions import WorkflowError
 
-RULES = re.compile(r"all|(read|solve|fit|summarise|run|collect|draw|set|build|verify)_(data|model|shard|study|figure|table|gallery|checks)(_.*)?")
+RULES = re.compile(
+    r"all|(read|solve|fit|summarise|run|collect|draw|set|build|verify)_(data|model|shard|study|figure|table|gallery|checks)(_.*)?"
+)
 
 
 class Plan:
@@ -21,7 +22,9 @@ class Plan:
         try:
             plan = loading.load(workflow, config)
         except (UserError, OSError) as error:
-            raise SystemExit(f"Error in {error}" if re.match(r"\S+(, line \d+|:)", str(error)) else f"Error: {error}") from None
+            raise SystemExit(
+                f"Error in {error}" if re.match(r"\S+(, line \d+|:)", str(error)) else f"Error: {error}"
+            ) from None
         self.jobs: dict[str, dict[str, Any]] = plan["jobs"]
         self.default: list[str] = plan["default"]
         # A target that shares its name with a rule can still be asked for by its path.
@@ -31,14 +34,19 @@ class Plan:
 
     def matching(self, stage: str, **wanted: Any) -> str:
         """A wildcard constraint: the names of this stage's jobs that have these properties."""
-        names = [name for name, job in self.jobs[stage].items() if all(job[key] == value for key, value in wanted.items())]
+        names = [
+            name for name, job in self.jobs[stage].items() if all(job[key] == value for key, value in wanted.items())
+        ]
         return "|".join(map(re.escape, names)) or "(?!)"
 
     def formats(self, stage: str) -> dict[str, list[str]]:
         """A rule's outputs are fixed, so each set of suffixes needs its own. The commonest keeps the plain name."""
         used = [tuple(job["suffixes"]) for job in self.jobs[stage].values()]
         ranked = sorted(set(used), key=lambda suffixes: (-used.count(suffixes), suffixes))
-        return {"".join(f"_{s}" for s in suffixes).replace(".", "_") * bool(i): list(suffixes) for i, suffixes in enumerate(ranked)}
+        return {
+            "".join(f"_{s}" for s in suffixes).replace(".", "_") * bool(i): list(suffixes)
+            for i, suffixes in enumerate(ranked)
+        }
 
     def inputs(self, stage: str) -> Callable[[Any], list[str]]:
         """A job's spec is a file named by its content, so any change to it is a change of input."""
@@ -54,6 +62,11 @@ class Plan:
 
     def category(self, stage: str) -> Callable[[Any], str]:
         return lambda wildcards: self.jobs[stage][wildcards.name]["category"]
+
+    def captions(self) -> dict[str, str]:
+        """From the last build, as reStructuredText, for `snakemake --report`."""
+        captions = json.loads(paths.VERDICT.read_bytes())["captions"] if paths.VERDICT.exists() else {}
+        return {name: re.sub(r"([^\w\s]|_)", r"\\\1", caption) for name, caption in captions.items() if caption}
 
     def run(self, stage: str, name: str = "index") -> None:
         job = self.jobs[stage][name]

@@ -26,7 +26,9 @@ _idle: list[subprocess.Popen] = []
 
 def _start() -> subprocess.Popen:
     command = [sys.executable, "-P", "-m", "bayesfig.worker"]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | ENVIRONMENT, text=True)
+    return subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | ENVIRONMENT, text=True
+    )
 
 
 def _take() -> subprocess.Popen:

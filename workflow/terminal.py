@@ -7,7 +7,7 @@ from snakemake.logging import logger
 
 # One line for each finished job stands in for these.
 ROUTINE_EVENTS = {"job_info", "job_started", "job_finished", "progress", "resources_info", "run_info", "job_error"}
-ROUTINE_LINES = ("Select jobs to execute", "Using shell")
+ROUTINE_LINES = ("Select jobs to execute", "Using shell", "Touching output")
 
 
 def say(message: str) -> None:

@@ -56,8 +56,12 @@ def _with_panels(name: str, figures: dict[str, Any]) -> Any:
         return figure
     for index, panel in enumerate(figure["panels"]):
         if not isinstance(panel, dict):
-            require("figure", str(panel), [other for other in figures if other != name], "figures", name, "panels", index)
-    return figure | {"panels": [panel if isinstance(panel, dict) else figures[str(panel)] for panel in figure["panels"]]}
+            require(
+                "figure", str(panel), [other for other in figures if other != name], "figures", name, "panels", index
+            )
+    return figure | {
+        "panels": [panel if isinstance(panel, dict) else figures[str(panel)] for panel in figure["panels"]]
+    }
 
 
 def validate(values: Any, folder: str = "") -> Config:
@@ -70,7 +74,9 @@ def validate(values: Any, folder: str = "") -> Config:
         seen: dict[str, str] = {}
         for name in getattr(config, section):
             if seen.setdefault(name.casefold(), name) != name:
-                raise UserError(f"'{name}' and '{seen[name.casefold()]}' would be one file on some disks", section, name)
+                raise UserError(
+                    f"'{name}' and '{seen[name.casefold()]}' would be one file on some disks", section, name
+                )
     return config
 
 

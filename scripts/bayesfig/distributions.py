@@ -208,7 +208,9 @@ class Distribution:
         low, high = self.bounds
         cut = replace(self, lower=lower if lower > low else self.lower, upper=upper if upper < high else self.upper)
         if cut.bounds[0] >= cut.bounds[1] or cut._kept[1] < 1e-12:
-            raise UserError(f"{self} has no probability to speak of between {max(lower, low):g} and {min(upper, high):g}")
+            raise UserError(
+                f"{self} has no probability to speak of between {max(lower, low):g} and {min(upper, high):g}"
+            )
         return Distribution("uniform", cut.bounds) if not cut.proper and np.isfinite(cut.bounds).all() else cut
 
     def log_density(self, x: Any) -> Array:
@@ -225,7 +227,9 @@ class Distribution:
             return (self.family.cdf(np.clip(x, *self.bounds), *self.arguments) - self._kept[0]) / self._kept[1]
 
     def quantile(self, q: Any) -> Array:
-        return np.clip(self.family.quantile(self._kept[0] + np.asarray(q) * self._kept[1], *self.arguments), *self.bounds)
+        return np.clip(
+            self.family.quantile(self._kept[0] + np.asarray(q) * self._kept[1], *self.arguments), *self.bounds
+        )
 
     def draw(self, rng: np.random.Generator | np.random.RandomState, size: int) -> Array:
         if self.family.draw and not self.truncated:
@@ -280,7 +284,9 @@ def parse(text: str) -> Distribution:
             raise UserError(f"in '{text}', {key} must be {'positive' if key in POSITIVE_ARGUMENTS else 'finite'}")
     if name == "binomial" and not (given["n"].is_integer() and 0 < given["p"] < 1):
         raise UserError(f"in '{text}', n must be a whole number and p must lie between 0 and 1")
-    distribution = Distribution(name, tuple(given[key] for key in keys), given.get("lower", -inf), given.get("upper", inf))
+    distribution = Distribution(
+        name, tuple(given[key] for key in keys), given.get("lower", -inf), given.get("upper", inf)
+    )
     if distribution.family.discrete and distribution.truncated:
         raise UserError(f"in '{text}', only a continuous distribution can be truncated")
     return distribution.within(-inf, inf)

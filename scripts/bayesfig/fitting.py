@@ -4,9 +4,9 @@ import numpy as np
 
 from bayesfig import derived
 from bayesfig.arrays import Generator, spread, subsample
+from bayesfig.density import grid
 from bayesfig.draws import Draws, Pointwise
 from bayesfig.models.base import Model, Problem
-from bayesfig.density import grid
 
 PRIOR_DRAWS = 2_000
 # Pointwise arrays are kept within these sizes, whatever the size of the data.

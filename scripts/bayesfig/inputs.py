@@ -13,7 +13,7 @@ from bayesfig.data.dataset import DataSet
 from bayesfig.errors import UserError, require, rooted
 from bayesfig.models.base import Model, Problem
 from bayesfig.spec import Interval
-from bayesfig.text import literal
+from bayesfig.text import abbreviated, literal
 
 if TYPE_CHECKING:
     from bayesfig.studies.base import Study
@@ -82,7 +82,7 @@ class Inputs:
         return pd.DataFrame([row for shard in shards for row in json.loads(shard.read_bytes())])
 
     def parameter_label(self, model: str, name: str) -> str:
-        return self.models[model].labels.get(name, literal(name))
+        return self.models[model].labels.get(name, literal(abbreviated(name)))
 
     def column_label(self, data: str | None, name: str) -> str:
         return (self.data_sets[data].labels if data else {}).get(name, literal(name))

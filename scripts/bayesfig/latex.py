@@ -37,7 +37,10 @@ def _character(character: str) -> str:
 
 def _text(text: str) -> str:
     parts = re.split("([⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+)", text)
-    escaped = [f"$^{{{p.translate(SUPERSCRIPT_DIGITS)}}}$" if i % 2 else "".join(map(_character, p)) for i, p in enumerate(parts)]
+    escaped = [
+        f"$^{{{p.translate(SUPERSCRIPT_DIGITS)}}}$" if i % 2 else "".join(map(_character, p))
+        for i, p in enumerate(parts)
+    ]
     return re.sub("-(?=-)", "-{}", "".join(escaped))
 
 

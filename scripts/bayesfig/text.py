@@ -71,6 +71,11 @@ def percent(share: float) -> str:
     return f"{100 * share:z.1f}%".replace(".0%", "%")
 
 
+def abbreviated(term: str) -> str:
+    """A design column's name without its options: bs(x, df=6)[1] becomes bs(x)[1]."""
+    return re.sub(r"\b(bs|cc|cr|cs|poly|C)\(([^(),]+),(?:[^()]|\([^()]*\))*\)", r"\1(\2)", term)
+
+
 def series(items: Iterable[str]) -> str:
     *rest, last = items
     return f"{', '.join(rest)} and {last}" if rest else last

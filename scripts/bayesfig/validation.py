@@ -16,10 +16,14 @@ def first_mistake(error: ValidationError) -> UserError:
         return UserError(str(cause), *place, *cause.place)
     match found["type"]:
         case "union_tag_invalid":
-            return UserError(unknown("kind", context["tag"], re.findall("'(.*?)'", context["expected_tags"])), *place, "kind")
+            return UserError(
+                unknown("kind", context["tag"], re.findall("'(.*?)'", context["expected_tags"])), *place, "kind"
+            )
         case "union_tag_not_found":
             misspelt = [key for key in given if key != "kind" and "Did you" in unknown("key", key, ["kind"])]
-            return UserError(f"`kind:` is missing{f'. Did you mean it by {misspelt[0]!r}?' if misspelt else ''}", *place)
+            return UserError(
+                f"`kind:` is missing{f'. Did you mean it by {misspelt[0]!r}?' if misspelt else ''}", *place
+            )
         case "literal_error":
             return UserError(unknown("value", given, re.findall("'(.*?)'", context["expected"])), *place)
         case "missing":
@@ -29,4 +33,6 @@ def first_mistake(error: ValidationError) -> UserError:
         case _:
             message = found["msg"].replace("Input", "this", 1).replace("valid ", "")
     shown = "nothing" if given is None else repr(given)
-    return UserError(f"{message}, not {shown[:60]}{'…' * (len(shown) > 60)}" * ("not " not in message) or message, *place)
+    return UserError(
+        f"{message}, not {shown[:60]}{'…' * (len(shown) > 60)}" * ("not " not in message) or message, *place
+    )

@@ -7,7 +7,12 @@ for variant, suffixes in plan.formats("figure").items():
         input:
             plan.inputs("figure"),
         output:
-            report(f"results/figures/{{name}}.{suffixes[0]}", caption="../report/figure.rst", category=plan.category("figure"), labels={"name": "{name}"}),
+            report(
+                f"results/figures/{{name}}.{suffixes[0]}",
+                caption="../report/figure.rst",
+                category=plan.category("figure"),
+                labels={"name": "{name}"},
+            ),
             expand("results/figures/{{name}}.{suffix}", suffix=suffixes[1:]),
             "results/provenance/figure/{name}.json",
         log:
@@ -28,7 +33,12 @@ for variant, suffixes in plan.formats("table").items():
         input:
             plan.inputs("table"),
         output:
-            report(f"results/tables/{{name}}.{suffixes[0]}", caption="../report/table.rst", category=plan.category("table"), labels={"name": "{name}"}),
+            report(
+                f"results/tables/{{name}}.{suffixes[0]}",
+                caption="../report/table.rst",
+                category=plan.category("table"),
+                labels={"name": "{name}"},
+            ),
             expand("results/tables/{{name}}.{suffix}", suffix=suffixes[1:]),
             "results/provenance/table/{name}.json",
         log:

@@ -53,7 +53,12 @@ rule summarise_model:
     input:
         plan.inputs("summary"),
     output:
-        report("results/summaries/{name}.csv", caption="../report/summary.rst", category="Model summaries", labels={"name": "{name}"}),
+        report(
+            "results/summaries/{name}.csv",
+            caption="../report/summary.rst",
+            category="Model summaries",
+            labels={"name": "{name}"},
+        ),
         "results/provenance/summary/{name}.json",
     log:
         "results/logs/summary/{name}.log",

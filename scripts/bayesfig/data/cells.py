@@ -108,7 +108,9 @@ def as_binary(frame: pd.DataFrame, column: str, success: str | None) -> tuple[np
     levels = list(frame[column].cat.categories) if declared else list(cells.value_counts().index)
     if len(levels) > 2:
         row = (~cells.isin(levels[:2])).idxmax()
-        raise UserError(f"{cell(frame, row, column)}: '{cells[row]}' is a third outcome after {levels[0]} and {levels[1]}")
+        raise UserError(
+            f"{cell(frame, row, column)}: '{cells[row]}' is a third outcome after {levels[0]} and {levels[1]}"
+        )
     if success is None and declared:
         success = levels[-1]
     for pair in OPPOSITES if success is None else ():

@@ -106,7 +106,10 @@ def _without_clutter(frame: pd.DataFrame) -> pd.DataFrame:
     first = first.astype("str").str.strip()
     alone = frame.iloc[:, 1:].isna().all(axis=1)
     header = (frame.iloc[:, -1] == frame.columns[-1]) & (first == frame.columns[0])
-    if re.fullmatch(r"(grand )?(totals?|sum|average|mean):?", last := str(first.iloc[-1]), re.I) and (first == last).sum() == 1:
+    if (
+        re.fullmatch(r"(grand )?(totals?|sum|average|mean):?", last := str(first.iloc[-1]), re.I)
+        and (first == last).sum() == 1
+    ):
         raise UserError(f"row {frame.index[-1]} ('{last}') looks like a summary of the rows above. Remove or rename it")
     return frame[~(header | (alone & (first.str.startswith("# ") | (first == ""))))]
 

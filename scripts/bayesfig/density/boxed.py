@@ -25,11 +25,15 @@ class Boxed:
         log_density = guarded(
             lambda free: self.log_density(self.bounds.constrain(free)) + self.bounds.log_slopes(free).sum(axis=1)
         )
-        points = rng.standard_normal((SCATTER, size)) * np.geomspace(0.3, 1e4, SCATTER)[:, None] ** rng.random((SCATTER, 1))
+        points = rng.standard_normal((SCATTER, size)) * np.geomspace(0.3, 1e4, SCATTER)[:, None] ** rng.random(
+            (SCATTER, 1)
+        )
         heights = log_density(points)
         possible = np.flatnonzero(np.isfinite(heights))
         if not possible.size:
-            raise UserError(f"the log density was not finite at any of {SCATTER} points. Check it, or narrow the bounds")
+            raise UserError(
+                f"the log density was not finite at any of {SCATTER} points. Check it, or narrow the bounds"
+            )
         best = possible[np.argsort(-heights[possible])]
         chosen = dict.fromkeys([*best[: (self.starts + 1) // 2], *rng.choice(possible, self.starts // 2)])
         peaks = distinct([climb(log_density, points[index], np.eye(size)) for index in chosen])

@@ -44,7 +44,9 @@ def even_grid(boxed: Boxed, points: int, count: int, rng: Generator) -> tuple[li
     axes = list(np.linspace(bounds.lower, bounds.upper, points).T)
     with np.errstate(all="ignore"):
         if np.isposinf(boxed.log_density(np.array([bounds.lower, bounds.upper]))).any():
-            raise UserError("the density is infinite at an end of the grid; without `points`, the grid adapts", "points")
+            raise UserError(
+                "the density is infinite at an end of the grid; without `points`, the grid adapts", "points"
+            )
     masses = _masses(guarded(boxed.log_density), axes, [np.ones(points)] * len(axes))
     draws = np.column_stack([axis[i] for axis, i in zip(axes, _cells(masses, count, rng), strict=True)])
     return [Discrete(axis, margin) for axis, margin in zip(axes, _margins(masses), strict=True)], draws
@@ -64,7 +66,7 @@ class _Mesh:
         return self.centre + self.scale * np.sinh(t)
 
     def evaluate(self, points: int) -> tuple[Array, Array]:
-        t = np.linspace(*self.reach, points)
+        t = np.linspace(self.reach[0], self.reach[1], points)
         return t, _masses(self.log_density, list(self.free(t).T), list(np.cosh(t).T))
 
     def widen_to_the_tails(self, points: int) -> None:

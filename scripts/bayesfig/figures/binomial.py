@@ -1,6 +1,6 @@
 """The binomial likelihood of a proportion, from three sides."""
 
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from matplotlib.cm import ScalarMappable
@@ -55,8 +55,14 @@ class Likelihood(ProportionFigure):
             rival = distributions.parse(self.against)
             heights, others = heights / heights.sum(), rival.density(p) / rival.density(p).sum()
             canvas.key(ax, name, *ax.plot(p, heights, "o", color=theme.MAIN, markersize=theme.dot(0.65), zorder=3))
-            rings = {"markerfacecolor": "none", "markersize": theme.dot(1.4), "markeredgewidth": theme.line(0.6)}
-            canvas.key(ax, f"${prior_node('', '', rival).right}$", *ax.plot(p, others, "o", color=theme.ACCENT, **rings))
+            rings: dict[str, Any] = {
+                "markerfacecolor": "none",
+                "markersize": theme.dot(1.4),
+                "markeredgewidth": theme.line(0.6),
+            }
+            canvas.key(
+                ax, f"${prior_node('', '', rival).right}$", *ax.plot(p, others, "o", color=theme.ACCENT, **rings)
+            )
             canvas.record(self.against, x=p, y=others)
             canvas.state({"largest_gap": np.abs(heights - others).max()})
         else:
@@ -65,7 +71,9 @@ class Likelihood(ProportionFigure):
             ax.scatter(p, heights, theme.dot(1.5) ** 2, theme.ramp()(p), zorder=3, linewidths=0)
             canvas.record("curve", x=fine, y=problem.likelihood(fine))
         canvas.record("likelihood", x=p, y=heights)
-        ax.set(xlabel=inputs.parameter_label(self.model, "p"), ylabel="Share of the grid's total" if self.against else name)
+        ax.set(
+            xlabel=inputs.parameter_label(self.model, "p"), ylabel="Share of the grid's total" if self.against else name
+        )
         canvas.state({"peak": p[heights.argmax()], "highest": heights.max()})
         canvas.describe(f"{name} at {self.points} values of p, highest at {number(p[heights.argmax()])}.")
 
@@ -120,9 +128,13 @@ class Triptych(ProportionFigure):
         for ax, (title, unit, (x, y), colour, strength) in zip(axes, parts, strict=True):
             canvas.record(title.split()[0].lower(), x=x, y=y)
             before, after = [0, x[0]] * int(x[0] > 0), [x[-1], 1] * int(x[-1] < 1)  # down to zero at a cut
-            marks.filled(ax, np.r_[before, x, after], np.r_[np.zeros(len(before)), y, np.zeros(len(after))], colour, strength)
+            marks.filled(
+                ax, np.r_[before, x, after], np.r_[np.zeros(len(before)), y, np.zeros(len(after))], colour, strength
+            )
             ax.set(title=title, xlabel=label, ylabel=unit, xlim=(0, 1), ylim=(0, 1.06 * y.max()))
         for ax in axes[::2]:
             ax.set_ylim(0, max(axes[0].get_ylim()[1], axes[2].get_ylim()[1]))
         canvas.state(posterior.summary(canvas.interval))
-        canvas.describe(f"Prior, likelihood and posterior of {plain(label)}; the posterior mean is {number(posterior.mean)}.")
+        canvas.describe(
+            f"Prior, likelihood and posterior of {plain(label)}; the posterior mean is {number(posterior.mean)}."
+        )

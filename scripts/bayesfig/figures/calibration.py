@@ -31,12 +31,17 @@ class CalibrationFigure(Figure):
     def draw(self, canvas: Canvas, inputs: Inputs) -> None:
         model, verdict = study_of(inputs, self.study, Calibration).model, Verdict(inputs.study_rows(self.study))
         count, (lower, upper) = len(verdict.shares), verdict.band - LEVELS
-        for index, (ax, name) in enumerate(zip(canvas.flow(count, columns_for(count), sharey=True), verdict.shares, strict=True)):
+        for index, (ax, name) in enumerate(
+            zip(canvas.flow(count, columns_for(count), sharey=True), verdict.shares, strict=True)
+        ):
             gap, colour = verdict.shares[name] - LEVELS, theme.MAIN if verdict.holds(name) else theme.ACCENT
             band = ax.fill_between(LEVELS, lower, upper, color=theme.tint(theme.GREY, 0.2), linewidth=0)
             ax.plot(LEVELS, gap, color=colour)
             ax.set(title=inputs.parameter_label(model, name), xlim=(0, 1))
-            ax.set(xlabel="Fractional rank" * (index >= count - columns_for(count)), ylabel="ECDF − uniform" * (not index % columns_for(count)))
+            ax.set(
+                xlabel="Fractional rank" * (index >= count - columns_for(count)),
+                ylabel="ECDF − uniform" * (not index % columns_for(count)),
+            )
             canvas.record("ECDF difference", parameter=name, x=LEVELS, y=gap, lower=lower, upper=upper)
         canvas.key(None, f"99% simultaneous band. {verdict.sentence}", band)
         canvas.state(verdict.facts)

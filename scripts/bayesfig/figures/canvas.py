@@ -78,6 +78,11 @@ class Canvas:
         plain = {key: np.asarray(column) if np.ndim(column) else column for key, column in columns.items()}
         self.page.layers.append(pd.DataFrame(named | {"layer": layer} | plain, index=range(rows)))
 
+    def record_lines(self, layer: str, each: str, x: np.ndarray, lines: np.ndarray, **columns: Any) -> None:
+        """Many lines over one x, numbered in a column named `each`."""
+        numbers = {each: np.repeat(np.arange(len(lines)) + 1, len(x))}
+        self.record(layer, **columns, **numbers, x=np.tile(x, len(lines)), y=lines.ravel())
+
     def state(self, facts: dict[str, Any], prefix: str = "") -> None:
         """Name numbers, for captions and expectations to refer to."""
         for name, value in facts.items():
@@ -88,10 +93,18 @@ class Canvas:
         """For those who cannot see the figure."""
         self.page.descriptions.append(sentence)
 
-    def note(self, ax: Axes, label: str, x: float, y: float, lift: float = 0.3, escape: str = "up", **style: Any) -> None:
+    def note(
+        self, ax: Axes, label: str, x: float, y: float, lift: float = 0.3, escape: str = "up", **style: Any
+    ) -> None:
         """A label `lift` ems above a point (below, if negative) that moves until it is clear of other labels."""
-        style = {"ha": "center", "va": "bottom" if lift >= 0 else "top", "fontsize": theme.em(0.9)} | style
-        note = ax.annotate(label, (x, y), (0, theme.em(lift)), textcoords="offset points", annotation_clip=False, **style)
+        style: dict[str, Any] = {
+            "ha": "center",
+            "va": "bottom" if lift >= 0 else "top",
+            "fontsize": theme.em(0.9),
+        } | style
+        note = ax.annotate(
+            label, (x, y), (0, theme.em(lift)), textcoords="offset points", annotation_clip=False, **style
+        )
         note.set_in_layout(False)
         direction = {"up": (0, 1), "down": (0, -1), "right": (1, 0)}[escape]
         self.page.notes.setdefault(ax, []).append((note, direction))

@@ -58,7 +58,9 @@ class Diagnostics(ModelFigure):
             steps = spread(chains.shape[1], TRACE_POINTS)
             self._lines(canvas, trace, "trace", name, steps, chains[:, steps], 0.3)
             bands = (np.arange(RANK_BINS) + 0.5) / RANK_BINS
-            self._lines(canvas, ranks, "rank share", name, bands, shares := rank_shares(chains, canvas.rng), 0.6, "steps-mid")
+            self._lines(
+                canvas, ranks, "rank share", name, bands, shares := rank_shares(chains, canvas.rng), 0.6, "steps-mid"
+            )
             correlations = autocorrelation(chains)
             self._lines(canvas, lags, "autocorrelation", name, np.arange(correlations.shape[1]), correlations, 0.6)
             ranks.set(xlim=(0, 1), ylim=(0, max(2, 1.05 * shares.max())), yticks=[0, 1, 2])
@@ -74,10 +76,22 @@ class Diagnostics(ModelFigure):
         for ax, label in zip(grid[-1], ("Draw", "Rank (flat is good)", "Autocorrelation, by lag"), strict=True):
             ax.set_xlabel(label)
         marks.whole_ticks(grid[-1, 2])
-        canvas.describe(f"Traces, rank histograms and autocorrelations of {len(chains)} chains, for {', '.join(names)}.")
+        canvas.describe(
+            f"Traces, rank histograms and autocorrelations of {len(chains)} chains, for {', '.join(names)}."
+        )
 
-    def _lines(self, canvas: Canvas, ax: Axes, layer: str, name: str, x: Array, chains: Array, width: float, steps: str = "default") -> None:
+    def _lines(
+        self,
+        canvas: Canvas,
+        ax: Axes,
+        layer: str,
+        name: str,
+        x: Array,
+        chains: Array,
+        width: float,
+        steps: str = "default",
+    ) -> None:
         for index, y in enumerate(chains):
             [line] = ax.plot(x, y, color=f"C{index}", linewidth=theme.line(width), drawstyle=steps, alpha=0.85)
             canvas.key(None, f"chain {index + 1}", line)
-        canvas.record(layer, parameter=name, chain=np.repeat(np.arange(len(chains)) + 1, len(x)), x=np.tile(x, len(chains)), y=chains.ravel())
+        canvas.record_lines(layer, "chain", x, chains, parameter=name)

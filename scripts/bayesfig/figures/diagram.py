@@ -56,7 +56,14 @@ class Placed:
         node = self.node
         if not node.family:
             return [f"${node.value}$"] if node.value else []
-        return [node.family, *(f"${part}$" for part in node.arguments.replace(r"\,\mathrm{on}", "\n" r"\mathrm{on}").split("\n") if part)]
+        return [
+            node.family,
+            *(
+                f"${part}$"
+                for part in node.arguments.replace(r"\,\mathrm{on}", "\n" r"\mathrm{on}").split("\n")
+                if part
+            ),
+        ]
 
     @property
     def rise(self) -> float:
@@ -74,14 +81,19 @@ class Placed:
         return LINE / 2 + (1 + self.meaning.count("\n")) * bool(self.node.meaning)
 
     def span(self) -> float:
-        own = [_width(self.symbol) + 1, _width(self.meaning, 0.8), GLYPH[0], *(_width(row, 0.9) for row in self.caption)]
+        own = [
+            _width(self.symbol) + 1,
+            _width(self.meaning, 0.8),
+            GLYPH[0],
+            *(_width(row, 0.9) for row in self.caption),
+        ]
         return max(max(own) + GAP, sum(parent.span() for parent in self.parents))
 
     def place(self, left: float, y: float) -> None:
         spans = [parent.span() for parent in self.parents]
         start = left + (self.span() - sum(spans)) / 2
         slanted = len(self.parents) > 1 and self.node.family
-        row = y + self.rise + max((parent.drop for parent in self.parents), default=0) + (1.6 if slanted else 0.1)
+        row = y + self.rise + max((parent.drop for parent in self.parents), default=0) + (1.6 if slanted else 0.4)
         for parent, span in zip(self.parents, spans, strict=True):
             parent.place(start, row)
             start += span
@@ -131,10 +143,21 @@ class Diagram(ModelFigure):
         block, height = left_side + 1.8 + max(map(_width, rows), default=0), 1.6 * len(rows)
         if width + block + 2 <= FULL_WIDTH * 7.2 or not statements:  # side by side
             middle, left = (top + bottom) / 2, width + 2 * bool(placed)
-            box = (0, left + block if statements else width, min(bottom, middle - height / 2), max(top, middle + height / 2))
+            box = (
+                0,
+                left + block if statements else width,
+                min(bottom, middle - height / 2),
+                max(top, middle + height / 2),
+            )
             return Layout(placed, statements, left + left_side + 0.9, middle + height / 2 - 0.8, box)
         left = (width - block) / 2
-        return Layout(placed, statements, left + left_side + 0.9, bottom - 1.8, (min(0, left), max(width, left + block), bottom - 1 - height, top))
+        return Layout(
+            placed,
+            statements,
+            left + left_side + 0.9,
+            bottom - 1.8,
+            (min(0, left), max(width, left + block), bottom - 1 - height, top),
+        )
 
     def natural_size(self, inputs: Inputs) -> Size:
         left, right, bottom, top = self._layout(inputs).box
@@ -148,7 +171,10 @@ class Diagram(ModelFigure):
         ax.set_axis_off()
         # Type shrinks with the drawing if it is given less than its natural room.
         rows, columns = canvas.cell.get_gridspec().get_geometry()
-        room = canvas.page.figure.get_size_inches() * [len(canvas.cell.colspan) / columns, len(canvas.cell.rowspan) / rows]
+        room = canvas.page.figure.get_size_inches() * [
+            len(canvas.cell.colspan) / columns,
+            len(canvas.cell.rowspan) / rows,
+        ]
         pen = _Pen(ax, min(1.0, *(room / theme.scale() / self.natural_size(inputs))))
         for placed in layout.placed:
             pen.node(placed)
@@ -181,13 +207,21 @@ class _Pen:
         self.ax.text(x, y - 0.3, label, fontsize=theme.em(size * self.scale), in_layout=False, **style)
 
     def arrow(self, start: tuple[float, float], end: tuple[float, float]) -> None:
-        style = {"arrowstyle": "-|>", "color": theme.GREY, "linewidth": theme.line(0.6), "shrinkA": 0, "shrinkB": 0}
-        self.ax.annotate("", end, start, arrowprops=style | {"mutation_scale": theme.em(0.9 * self.scale)}, in_layout=False)
+        style: dict[str, Any] = {
+            "arrowstyle": "-|>",
+            "color": theme.GREY,
+            "linewidth": theme.line(0.6),
+            "shrinkA": 0,
+            "shrinkB": 0,
+        }
+        self.ax.annotate(
+            "", end, start, arrowprops=style | {"mutation_scale": theme.em(0.9 * self.scale)}, in_layout=False
+        )
 
     def node(self, placed: Placed) -> None:
         x, y, node = placed.x, placed.y, placed.node
         self.text(x, y, placed.symbol)
-        self.text(x, y - 0.45, placed.meaning, 0.8, va="top", color=theme.GREY, linespacing=1)
+        self.text(x, y - 0.45, placed.meaning, 0.8, va="top", color=theme.GREY)
         if not (placed.caption or placed.parents):
             return
         base = y + LINE / 2 + ARROW
@@ -199,10 +233,17 @@ class _Pen:
             self.glyph(node, x, y + placed.rise - GLYPH[1])
         if node.family:
             for parent in placed.parents if len(placed.parents) > 1 else ():
-                self.arrow((parent.x, parent.y - parent.drop - 0.1), (x + np.clip((parent.x - x) / 4, -2, 2), y + placed.rise))
+                self.arrow(
+                    (parent.x, parent.y - parent.drop - 0.1), (x + np.clip((parent.x - x) / 4, -2, 2), y + placed.rise)
+                )
         elif len(placed.parents) > 1:
             first, last = placed.parents[0].x - GLYPH[0] / 2, placed.parents[-1].x + GLYPH[0] / 2
-            self.ax.plot([first, first, last, last], base + np.array([0.25, -0.15, -0.15, 0.25]), color=theme.GREY, linewidth=theme.line(0.6))
+            self.ax.plot(
+                [first, first, last, last],
+                base + np.array([0.25, -0.15, -0.15, 0.25]),
+                color=theme.GREY,
+                linewidth=theme.line(0.6),
+            )
             for parent in placed.parents[:-1]:
                 self.text(parent.x + parent.span() / 2, parent.y, "$+$")
 

@@ -13,6 +13,8 @@ from matplotlib.textpath import text_to_path
 from bayesfig.errors import UserError
 from bayesfig.text import plain, runs
 
+LINE_SPACING = 1.15  # STIX's own leaves room for tall maths
+
 
 @cache
 def _characters(path: str) -> frozenset[str]:
@@ -42,6 +44,7 @@ def _fallbacks(label: str) -> list[str]:
 
 def cover(figure: Figure) -> None:
     for text in figure.findobj(Text):
+        text.set_linespacing(LINE_SPACING)
         if fallbacks := _fallbacks(text.get_text()):
             text.set_fontfamily([*mpl.rcParams["font.family"], *fallbacks])
             if any(maths for _, maths in runs(text.get_text())):  # Maths is set without fallback fonts.
@@ -54,7 +57,9 @@ def width(label: str, size: float, weight: str = "normal") -> float:
     widths = []
     for row in label.split("\n"):
         maths = any(is_maths for _, is_maths in runs(row))
-        widths.append(text_to_path.get_text_width_height_descent(row if maths else plain(row), font, maths)[0] if row else 0)
+        widths.append(
+            text_to_path.get_text_width_height_descent(row if maths else plain(row), font, maths)[0] if row else 0
+        )
     return max(widths)
 
 
@@ -62,7 +67,9 @@ def wrap(label: str, room: float, size: float, weight: str = "normal") -> str:
     """Break lines at spaces outside maths, and inside any word that is itself too long."""
     if width(label, size, weight) <= room:
         return label
-    marked = "".join(f"${part}$".replace(" ", "\0") if maths else part.replace("$", r"\$") for part, maths in runs(label))
+    marked = "".join(
+        f"${part}$".replace(" ", "\0") if maths else part.replace("$", r"\$") for part, maths in runs(label)
+    )
     rows: list[str] = []
     for word in marked.split():
         word = word.replace("\0", " ")

@@ -48,7 +48,9 @@ class Forest(ModelFigure):
             region = marginals[name].interval(canvas.interval)
             pieces += [(row, *piece) for piece in region.pieces]
             decimals = decimals_for((region.upper - region.lower) / 4, 2)
-            texts.append("{} [{}, {}]".format(*(number(x, decimals) for x in (centres[name], region.lower, region.upper))))
+            texts.append(
+                "{} [{}, {}]".format(*(number(x, decimals) for x in (centres[name], region.lower, region.upper)))
+            )
             lower, upper = np.transpose(region.pieces)
             canvas.record(canvas.interval.label, parameter=name, x=centres[name], lower=lower, upper=upper)
             canvas.state({self.centre: centres[name], "lower": region.lower, "upper": region.upper}, name)
@@ -64,4 +66,6 @@ class Forest(ModelFigure):
         for axes, side in ((ax, "left"), (numbers, "right")):
             axes.tick_params(axis="y", length=0)
             axes.spines[side].set_visible(False)
-        canvas.describe("Estimates: " + "; ".join(f"{plain(a)} {b}" for a, b in zip(labels[:12], texts, strict=False)) + ".")
+        canvas.describe(
+            "Estimates: " + "; ".join(f"{plain(a)} {b}" for a, b in zip(labels[:12], texts, strict=False)) + "."
+        )

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from math import prod
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -50,7 +50,9 @@ class Garden(ModelFigure):
     """For a `hypotheses` model with a bag: every path of draws, with those that fit the data standing out."""
 
     kind: Literal["garden"]
-    bags: list[int] | None = Field(None, min_length=1, description="By marbles of the first colour; by default all that fit.")
+    bags: list[int] | None = Field(
+        None, min_length=1, description="By marbles of the first colour; by default all that fit."
+    )
     steps: int | None = Field(None, ge=1, description="Use only this many steps of the evidence.")
     reads_draws: ClassVar[bool] = False
 
@@ -70,7 +72,9 @@ class Garden(ModelFigure):
         _, data, bags = self._setting(inputs)
         if (paths := len(next(iter(bags.values()))) ** len(data)) <= MOST_IN_FULL:
             return paths
-        alive = [[prod(bag.count(colour) for colour in data[:depth]) for depth in range(len(data))] for bag in bags.values()]
+        alive = [
+            [prod(bag.count(colour) for colour in data[:depth]) for depth in range(len(data))] for bag in bags.values()
+        ]
         return max(1 + sum(counts) * (len(bag) - 1) for counts, bag in zip(alive, bags.values(), strict=True))
 
     def check(self, inputs: Inputs) -> None:
@@ -92,7 +96,9 @@ class Garden(ModelFigure):
             paths, ways = len(bag) ** len(data), prod(bag.count(colour) for colour in data)
             root = Fork().grow(bag, data, pruned=paths > MOST_IN_FULL)
             _draw_tree(ax, root, len(data), marks.marble_colours(names))
-            ax.set_title(f"{count} {names[0]}, {len(bag) - count} {names[1]}\n{ways:,} of {paths:,} paths", loc="center")
+            ax.set_title(
+                f"{count} {names[0]}, {len(bag) - count} {names[1]}\n{ways:,} of {paths:,} paths", loc="center"
+            )
             forks = root.walk()[1:]
             colours, fits = [names[fork.colour] for fork in forks], [int(fork.fits) for fork in forks]
             canvas.record("marble", bag=count, draw=[fork.depth for fork in forks], colour=colours, fits=fits)
@@ -101,7 +107,9 @@ class Garden(ModelFigure):
         canvas.key(None, f"gives {sequence}", *ax.plot([], [], color=theme.INK, linewidth=theme.line(0.9)))
         stops = " (not followed further)" * (paths > MOST_IN_FULL)
         canvas.key(None, f"does not{stops}", *ax.plot([], [], color=theme.FAINT, linewidth=theme.line(0.5)))
-        canvas.describe(f"A radial tree of all draws from each of {len(bags)} bags; the paths that give {sequence} are dark.")
+        canvas.describe(
+            f"A radial tree of all draws from each of {len(bags)} bags; the paths that give {sequence} are dark."
+        )
 
 
 def _draw_tree(ax: Axes, root: Fork, depth: int, colours: list[str]) -> None:
@@ -119,7 +127,9 @@ def _draw_tree(ax: Axes, root: Fork, depth: int, colours: list[str]) -> None:
     for ring in range(1, depth + 1):
         turns = np.sort([branch.turn for _, branch in edges if branch.depth == ring])
         room = np.diff(turns).min() if len(turns) > 1 else slots
-        widths[ring] = min(0.9 * 2 * np.pi * room / slots * (ring / depth) ** 1.1, 0.4 / depth * 0.82 ** (ring - 1), 0.15)
+        widths[ring] = min(
+            0.9 * 2 * np.pi * room / slots * (ring / depth) ** 1.1, 0.4 / depth * 0.82 ** (ring - 1), 0.15
+        )
     for stands_out in (False, True):
         if not (chosen := [edge for edge in edges if succeeds(edge[1]) == stands_out]):
             continue
@@ -128,8 +138,15 @@ def _draw_tree(ax: Axes, root: Fork, depth: int, colours: list[str]) -> None:
         ax.add_collection(LineCollection(lines, color=ink, linewidth=theme.line(weight), zorder=1 + stands_out))
         sizes = [widths[branch.depth] for _, branch in chosen]
         faces = [theme.tint(colours[branch.colour], 1 if stands_out else 0.3) for _, branch in chosen]
-        style = {"facecolors": faces, "edgecolors": ink, "linewidths": theme.line(0.4), "zorder": 3 + stands_out}
+        style: dict[str, Any] = {
+            "facecolors": faces,
+            "edgecolors": ink,
+            "linewidths": theme.line(0.4),
+            "zorder": 3 + stands_out,
+        }
         ends = [end for _, end in lines]
-        ax.add_collection(EllipseCollection(sizes, sizes, 0, units="xy", offsets=ends, offset_transform=ax.transData, **style))
+        ax.add_collection(
+            EllipseCollection(sizes, sizes, 0, units="xy", offsets=ends, offset_transform=ax.transData, **style)
+        )
     ax.set(xlim=(-1.09, 1.09), ylim=(-1.09, 1.09), aspect="equal")
     ax.set_axis_off()

@@ -59,7 +59,9 @@ def histogram(ax: Axes, edges: Array, heights: Array, colour: str, **style: Any)
     """One shape with white rules, which draws much faster than a bar for each bin."""
     shape = ax.stairs(heights, edges, fill=True, color=colour, linewidth=0, **style)
     if len(edges) < 90:
-        ax.vlines(edges[1:-1], 0, np.minimum(heights[1:], heights[:-1]), color="white", linewidth=theme.line(0.3), zorder=1.5)
+        ax.vlines(
+            edges[1:-1], 0, np.minimum(heights[1:], heights[:-1]), color="white", linewidth=theme.line(0.3), zorder=1.5
+        )
     return shape
 
 
@@ -67,7 +69,12 @@ def points(ax: Axes, x: Any, y: Any, colour: str = theme.INK, marker: str = "o")
     """Data: the more of them, the smaller and paler."""
     crowd = float(np.clip((len(x) / 80) ** -0.22, 0.4, 1))
     edge = theme.line(0.3) if len(x) <= 200 else 0
-    style = {"markersize": theme.dot(crowd), "alpha": crowd**1.2, "markeredgewidth": edge, "markeredgecolor": "white"}
+    style: dict[str, Any] = {
+        "markersize": theme.dot(crowd),
+        "alpha": crowd**1.2,
+        "markeredgewidth": edge,
+        "markeredgecolor": "white",
+    }
     return ax.plot(x, y, marker, color=colour, zorder=4, rasterized=len(x) > 1500, **style)[0]
 
 

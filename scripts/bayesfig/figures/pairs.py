@@ -55,7 +55,13 @@ class Pairs(ModelFigure):
             ax, x, y = grid[row, column], draws[first].ravel(), draws[second].ravel()
             if row < column:
                 correlation = np.corrcoef(x, y)[0, 1] if np.ptp(x) and np.ptp(y) else 0.0
-                ax.text(0.5, 0.5, f"$r$ = {number(correlation, 3 if abs(correlation) > 0.99 else 2)}", ha="center", va="center")
+                ax.text(
+                    0.5,
+                    0.5,
+                    f"$r$ = {number(correlation, 3 if abs(correlation) > 0.99 else 2)}",
+                    ha="center",
+                    va="center",
+                )
                 ax.set_axis_off()
                 canvas.state({f"r.{second}.{first}": correlation})
                 continue
@@ -68,8 +74,14 @@ class Pairs(ModelFigure):
                 _joint(ax, x, y, edges)
                 counts = np.histogram2d(x, y, edges)[0]
                 across, up = ((side[1:] + side[:-1])[at] / 2 for side, at in zip(edges, counts.nonzero(), strict=True))
-                canvas.record("draws in cell", parameter=first, against=second, x=across, y=up, count=counts[counts > 0])
-                ax.set(xlim=views[column], ylim=views[row], ylabel="" if column else inputs.parameter_label(self.model, second))
+                canvas.record(
+                    "draws in cell", parameter=first, against=second, x=across, y=up, count=counts[counts > 0]
+                )
+                ax.set(
+                    xlim=views[column],
+                    ylim=views[row],
+                    ylabel="" if column else inputs.parameter_label(self.model, second),
+                )
             ax.tick_params(labelbottom=row == len(names) - 1, labelleft=not column)
             ax.set_xlabel(inputs.parameter_label(self.model, first) if row == len(names) - 1 else "")
         canvas.describe(f"The joint draws and correlation of each pair of {', '.join(names)}.")

@@ -32,7 +32,7 @@ class Posterior(ModelFigure):
     style: Literal["density", "histogram"] = Field("density", description="Discrete values are always bars.")
     bins: int | None = Field(None, ge=2, le=500, description="Roughly how many, for a histogram.")
     use: Literal["best", "draws"] = Field("best", description="With `draws`, ignore an exact or grid posterior.")
-    exact: bool = Field(False, description="With `use: draws`, lay the exact density over them.")
+    exact: bool = Field(False, description="With `use: draws`, set the exact density and numbers beside them.")
     centre: Annotated[list[Centre], BeforeValidator(listed, json_schema_input_type=Centre | list[Centre])] = Field(
         ["mode"], description="mode, median or mean; a list of them; or [] for none."
     )
@@ -75,6 +75,7 @@ class _Panel:
         self, figure: Posterior, canvas: Canvas, ax: Axes, name: str, marginal: Marginal, shown: Marginal
     ) -> None:
         self.figure, self.canvas, self.ax, self.name, self.marginal = figure, canvas, ax, name, marginal
+        self.exact: Marginal | None = None
         self.region = marginal.interval(canvas.interval)
         spread = float(np.ptp(marginal.quantile([0.16, 0.84]))) / 2
         whole = marks.is_bars(marginal) and all(float(end).is_integer() for end in marginal.quantile([0, 0.3, 0.7, 1]))
@@ -88,7 +89,9 @@ class _Panel:
         marked = [self.region.lower, self.region.upper, *(self.figure.rope or ())]
         marked += [self.figure.compare] if self.figure.compare is not None else []
         margin = 0.06 * (max(high, *marked) - min(low, *marked))
-        return (min(marked) - margin if min(marked) < low else low), (max(marked) + margin if max(marked) > high else high)
+        return (min(marked) - margin if min(marked) < low else low), (
+            max(marked) + margin if max(marked) > high else high
+        )
 
     def _number(self, value: float) -> str:
         """To suit the spread, with one more place for a value that would otherwise show a single digit."""
@@ -99,9 +102,11 @@ class _Panel:
         self.canvas.record(layer, parameter=self.name, **columns)
 
     def overlay(self, exact: Marginal, count: int) -> None:
-        x, y = marks.outline(exact, *self.ax.get_xlim())
+        self.exact, (x, y) = exact, marks.outline(exact, *self.ax.get_xlim())
+        region = exact.interval(self.canvas.interval)
+        ends = f", {self._number(region.lower)} to {self._number(region.upper)}" * self.figure.show_interval
         self.canvas.key(self.ax, f"{count:,} draws", *self.shape.handles)
-        self.canvas.key(self.ax, "exact", *self.ax.plot(x, y, color=theme.ACCENT, linestyle=theme.DASHES[1]))
+        self.canvas.key(self.ax, f"exact{ends}", *self.ax.plot(x, y, color=theme.ACCENT, linestyle=theme.DASHES[1]))
         self.shape.top = max(self.shape.top, y.max())
         self.ax.set_ylim(0, 1.04 * self.shape.top)
         self._record("exact density", x=x, y=y)
@@ -110,6 +115,8 @@ class _Panel:
         figure, shape = self.figure, self.shape
         self._record(shape.layer, x=shape.x, y=shape.y)
         facts = self.marginal.summary(self.canvas.interval) | {"mass": self.region.mass}
+        if self.exact:
+            facts |= {f"exact.{key}": value for key, value in self.exact.summary(self.canvas.interval).items()}
         if shape.layer == "mass":
             facts["highest"] = shape.top
             self._label_bars()
@@ -136,7 +143,15 @@ class _Panel:
             ax.plot(shape.x, shape.y, "o", color=theme.MAIN, markersize=theme.dot(0.7), clip_on=False)
         if (notable := np.flatnonzero(shape.y >= 0.002)).size <= 8:
             for index in notable:
-                self.canvas.note(ax, percent(shape.y[index]), shape.x[index], shape.y[index], ha="left" if self.figure.grid_lines else "center")
+                self.canvas.note(
+                    ax,
+                    percent(shape.y[index]),
+                    shape.x[index],
+                    shape.y[index],
+                    0.5,
+                    ha="left" if self.figure.grid_lines else "center",
+                    bbox=theme.BACKING,
+                )
 
     def _interval(self, region: Region) -> None:
         ax, canvas = self.ax, self.canvas
@@ -156,9 +171,14 @@ class _Panel:
         for index, centre in enumerate(self.figure.centre):
             x = facts[centre]
             label = f"{centre} = {self._number(x)}"
+            label += f" (exact {self._number(facts[f'exact.{centre}'])})" if self.exact else ""
             self._record(centre, x=x)
-            colour = [theme.INK, theme.ACCENT, theme.THIRD][index % 3]
-            style = {"color": colour, "linestyle": theme.DASHES[index % 3], "linewidth": theme.line(1 if several else 0.6)}
+            colour = [theme.INK, theme.THIRD, "C3"][index % 3]
+            style = {
+                "color": colour,
+                "linestyle": theme.DASHES[(0, 2, 3)[index % 3]],
+                "linewidth": theme.line(1 if several else 0.6),
+            }
             top = self.shape.top if self.shape.layer != "density" else float(self.shape.height(x))
             lines = self.ax.plot([x, x], [0, top], **style) if self.shape.layer != "mass" or centre == "mean" else []
             if several and lines:
@@ -170,7 +190,13 @@ class _Panel:
         if (value := self.figure.compare) is None:
             return {}
         shares = {"below": self.marginal.below(value), "above": self.marginal.probability(above=value)}
-        self.ax.plot([value, value], [0, self.shape.top], color=theme.ACCENT, linestyle=theme.DASHES[1], linewidth=theme.line(0.8))
+        self.ax.plot(
+            [value, value],
+            [0, self.shape.top],
+            color=theme.ACCENT,
+            linestyle=theme.DASHES[1],
+            linewidth=theme.line(0.8),
+        )
         label = f"{percent(shares['below'])} below {as_written(value)}\n{percent(shares['above'])} above"
         self.canvas.note(self.ax, label, value, self.shape.top, color=theme.ACCENT)
         self._record("comparison", x=value, **shares)
@@ -182,7 +208,7 @@ class _Panel:
         lower, upper = self.figure.rope
         share = float(self.marginal.cdf(upper)) - self.marginal.below(lower)
         self.ax.fill_between([lower, upper], self.shape.top, color=theme.tint(theme.THIRD, 0.12), linewidth=0, zorder=0)
-        self.ax.vlines([lower, upper], 0, self.shape.top, color=theme.THIRD, linestyles=[theme.DASHES[2]])
+        self.ax.vlines([lower, upper], 0, self.shape.top, color=theme.THIRD, linestyles=":")
         self.canvas.note(self.ax, f"{percent(share)} in ROPE", (lower + upper) / 2, self.shape.top, color=theme.THIRD)
         self._record("ROPE", lower=lower, upper=upper, probability=share)
         return {"in_rope": share}
@@ -192,8 +218,16 @@ class _Panel:
         for index, question in enumerate(self.figure.shade):
             lower, upper = question.ends
             facts[f"shade_{index + 1}"] = share = self.marginal.probability(lower, upper)
-            colour = theme.tint(f"C{index % 5 + 1}", 0.8) if not theme.is_grey() else theme.tint(theme.INK, 0.85 - 0.35 * (index % 2))
+            colour = (
+                theme.tint(f"C{(4, 2, 3, 1)[index % 4]}", 0.8)
+                if not theme.is_grey()
+                else theme.tint(theme.INK, 0.85 - 0.35 * (index % 2))
+            )
             patch = self.shape.shade(np.nextafter(lower, inf), upper, colour)
-            self.canvas.key(self.ax, f"{question.label(label)} = {percent(share)}", patch)
+            answer = f"{question.label(label)} = {percent(share)}"
+            if self.exact:
+                facts[f"exact.shade_{index + 1}"] = exact = self.exact.probability(lower, upper)
+                answer += f" (exact {percent(exact)})"
+            self.canvas.key(self.ax, answer, patch)
             self._record("shaded", lower=lower, upper=upper, probability=share)
         return facts

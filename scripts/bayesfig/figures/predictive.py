@@ -1,6 +1,6 @@
 """Data that the model would produce, before and after it has seen the real ones."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -32,8 +32,13 @@ class _Replicates:
         self.canvas, self.problem, self.label, self.adjective = canvas, problem, label, adjective
         self.rows = subsample(len(problem.observed), MOST_ROWS)
         self.values = values[spread(len(values), REPLICATES if len(self.rows) > 100 else 4 * REPLICATES)]
-        self.observed, self.replicated = problem.observed[self.rows], problem.replicate(self.values, self.rows, canvas.rng)
-        self.data_label = "observed" if len(self.rows) == len(problem.observed) else f"observed ({len(self.rows):,} rows)"
+        self.observed, self.replicated = (
+            problem.observed[self.rows],
+            problem.replicate(self.values, self.rows, canvas.rng),
+        )
+        self.data_label = (
+            "observed" if len(self.rows) == len(problem.observed) else f"observed ({len(self.rows):,} rows)"
+        )
         canvas.state({"interval": canvas.interval.label})
 
     def distribution(self, ax: Axes) -> None:
@@ -46,7 +51,7 @@ class _Replicates:
         elif len(self.rows) < 15:
             self._pooled(ax)
         else:
-            self._densities(ax)
+            self._curves(ax)
         self.canvas.describe(f"The observed {plain(self.label)} beside data simulated from the {self.adjective}.")
 
     def _bounds(self) -> tuple[float, float]:
@@ -73,7 +78,9 @@ class _Replicates:
 
     def _pooled(self, ax: Axes) -> None:
         self._shape(ax, self.replicated, self.observed)
-        rug = ax.plot(self.observed, 0 * self.observed, "o", color=theme.INK, markerfacecolor="white", clip_on=False, zorder=5)
+        rug = ax.plot(
+            self.observed, 0 * self.observed, "o", color=theme.INK, markerfacecolor="white", clip_on=False, zorder=5
+        )
         self.canvas.key(ax, self.data_label, *rug)
         ax.set_xlabel(self.label)
 
@@ -93,28 +100,36 @@ class _Replicates:
         regions = [summaries.of_draws(layer, column).interval(self.canvas.interval) for column in draws.T]
         lower, upper = np.array([(region.lower, region.upper) for region in regions]).T
         ax.vlines(x, lower, upper, color=theme.tint(theme.MAIN, 0.6), linewidth=theme.line(1.6))
-        bar = ax.plot([], [], "|", color=theme.tint(theme.MAIN, 0.6), markersize=theme.em(), markeredgewidth=theme.line(1.6))
-        means = ax.plot(x, draws.mean(axis=0), "_", color=theme.MAIN, markersize=theme.dot(1.3), markeredgewidth=theme.line())
+        bar = ax.plot(
+            [], [], "|", color=theme.tint(theme.MAIN, 0.6), markersize=theme.em(), markeredgewidth=theme.line(1.6)
+        )
+        means = ax.plot(
+            x, draws.mean(axis=0), "_", color=theme.MAIN, markersize=theme.dot(1.3), markeredgewidth=theme.line()
+        )
         self.canvas.key(ax, f"replicated, {self.canvas.interval.label}", *bar, *means)
         self.canvas.record(layer, x=x, y=draws.mean(axis=0), lower=lower, upper=upper)
 
-    def _densities(self, ax: Axes) -> None:
-        shown, label = self.replicated[spread(len(self.replicated), SHOWN)], self.label
-        observed = self.observed
-        if self._bounds()[0] == 0 and shown.max() > 50 * observed.max():  # A prior for counts spans many decades.
-            shown, observed, label = np.log10(1 + shown), np.log10(1 + observed), f"log₁₀(1 + {label})"
-        ends = np.quantile(shown, [0.01, 0.99])
-        low, high = min(ends[0], observed.min()), max(ends[1], observed.max())
-        x = np.linspace(max(low - 0.1 * (high - low), self._bounds()[0]), high + 0.1 * (high - low), 201)
-        own, *lines = (summaries.smoothed(row, x, self._bounds()) for row in (observed, *shown))
-        style = {"color": theme.tint(theme.MAIN, 0.7), "linewidth": theme.line(0.5)}
+    def _curves(self, ax: Axes) -> None:
+        """Densities. A prior's data sets differ too much in spread for that, so theirs are cumulative."""
+        shown, observed, label = self.replicated[spread(len(self.replicated), SHOWN)], self.observed, self.label
+        bounds, cumulative = self._bounds(), self.adjective == "prior"
+        if bounds[0] == 0 and shown.max() > 50 * observed.max():  # A prior for counts spans many decades.
+            shown, observed, label = np.log10(1 + shown), np.log10(1 + observed), f"log10(1 + {label})"
+        low, high = np.quantile(shown, [0.01, 0.99])
+        low, high = min(low, observed.min()), max(high, observed.max())
+        x = np.linspace(max(low - 0.1 * (high - low), bounds[0]), high + 0.1 * (high - low), 201)
+        own, *lines = (
+            summaries.Sample(row).cdf(x) if cumulative else summaries.smoothed(row, x, bounds)
+            for row in (observed, *shown)
+        )
+        style: dict[str, Any] = {"color": theme.tint(theme.MAIN, 0.7), "linewidth": theme.line(0.5)}
         ax.add_collection(LineCollection([np.c_[x, line] for line in lines], alpha=0.45, **style))
         self.canvas.key(ax, self.data_label, *ax.plot(x, own, color=theme.INK, linewidth=theme.line(1.3)))
         self.canvas.key(ax, f"{len(lines)} from the {self.adjective}", *ax.plot([], [], **style))
-        self.canvas.record("observed density", x=x, y=own)
-        self.canvas.record("replicated density", draw=np.repeat(np.arange(len(lines)) + 1, len(x)), x=np.tile(x, len(lines)), y=np.ravel(lines))
-        ax.set(xlabel=label, xlim=(x[0], x[-1]), ylim=(0, 1.08 * max(own.max(), np.quantile(np.max(lines, axis=1), 0.9))))
-        marks.without_y_axis(ax)
+        self.canvas.record("observed", x=x, y=own)
+        self.canvas.record_lines("replicated", "draw", x, np.array(lines))
+        ax.set(xlabel=label, xlim=(x[0], x[-1]), ylim=(0, 1.03 * np.max([own, *lines])))
+        ax.set_ylabel("Share of rows up to this value" if cumulative else "Density")
 
     def against_fitted(self, ax: Axes) -> None:
         """Rows in order of their fitted value, singly if they are few, and otherwise averaged in bins."""
@@ -160,7 +175,9 @@ class Predictive(ModelFigure):
 
     def draw(self, canvas: Canvas, inputs: Inputs) -> None:
         problem = inputs.problem(self.model)
-        replicates = _Replicates(canvas, problem, inputs.draws(self.model).flat, inputs.outcome_label(self.model), "posterior")
+        replicates = _Replicates(
+            canvas, problem, inputs.draws(self.model).flat, inputs.outcome_label(self.model), "posterior"
+        )
         first, *second = canvas.flow(1 + isinstance(problem, RegressionProblem), 2)
         replicates.distribution(first)
         if ribbon := self._ribbon(problem):
@@ -186,7 +203,9 @@ class Prior(ModelFigure):
         return None
 
     def _priors(self, inputs: Inputs) -> list:
-        return [node for node in inputs.problem(self.model).notation().statements() if node.family and not node.parents][:12]
+        return [
+            node for node in inputs.problem(self.model).notation().statements() if node.family and not node.parents
+        ][:12]
 
     def check(self, inputs: Inputs) -> None:
         if lines := self._lines(inputs):
@@ -205,7 +224,9 @@ class Prior(ModelFigure):
             return
         lines = self._lines(inputs)
         first, *second = canvas.flow(1 + bool(lines), 2)
-        _Replicates(canvas, inputs.problem(self.model), prior[:, 0].T, inputs.outcome_label(self.model), "prior").distribution(first)
+        _Replicates(
+            canvas, inputs.problem(self.model), prior[:, 0].T, inputs.outcome_label(self.model), "prior"
+        ).distribution(first)
         if lines:
             lines.draw_on(second[0], canvas, inputs)
 

@@ -40,9 +40,9 @@ class Histogram(Figure):
     data: Name = Field(description="The data set.")
     column: Text = Field("x", description="The column. Empty cells are left out.")
     bin_width: Positive | None = Field(None, description="By default, suited to the number of rows.")
-    candidate: Annotated[
-        list[DistributionText], BeforeValidator(listed, json_schema_input_type=str | list[str])
-    ] = Field([], description="A distribution, or a list, to draw over the data.")
+    candidate: Annotated[list[DistributionText], BeforeValidator(listed, json_schema_input_type=str | list[str])] = (
+        Field([], description="A distribution, or a list, to draw over the data.")
+    )
 
     def _edges(self, values: Array) -> Array:
         whole = (values == np.round(values)).all() and np.ptp(values) <= 40
@@ -67,7 +67,11 @@ class Histogram(Figure):
             x, y = marks.outline(summaries.of_distribution(candidate), edges[0], edges[-1])
             curve = ax.plot(x, y, color=f"C{index + 1}", linestyle=theme.DASHES[index % 6], linewidth=theme.line(1.3))
             mean, sd = (number(float(f"{moment:.3g}")) for moment in candidate.moments)
-            named = rf"Normal, $\mu$ = {mean}, $\sigma$ = {sd}" if text.startswith("normal") and not candidate.truncated else ""
+            named = (
+                rf"Normal, $\mu$ = {mean}, $\sigma$ = {sd}"
+                if text.startswith("normal") and not candidate.truncated
+                else ""
+            )
             canvas.key(ax, named or f"${prior_node('', '', candidate).right}$", *curve)
             canvas.record(text, x=x, y=y)
         ax.set(xlabel=label, ylabel="Density" if self.candidate else "Count", ylim=(0, None))

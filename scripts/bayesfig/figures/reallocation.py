@@ -1,6 +1,6 @@
 """Credibility moving between a few possibilities."""
 
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -55,15 +55,20 @@ class Reallocation(ModelFigure):
                 facts = dict(zip(problem.possibilities, values, strict=True))
                 canvas.state(facts, stage.lower() + f"_{index + 1}" * (steps > 1))
                 if self.likelihood or not index:
-                    ax.set_ylabel("Probability of the evidence" if stage == "Likelihood" else "Credibility")
+                    ax.set_ylabel(f"P({step.description})" if stage == "Likelihood" else "Credibility")
                 if self.likelihood or stage == "Posterior":
                     bags = problem.bag and f"{problem.bag.colours[0].capitalize()} marbles in the bag"
                     ax.set_xlabel(bags or "Possibilities")
-            self._evidence(canvas, axes[1], problem, step, heights["Posterior"])
-            shares = ", ".join(f"{name} {number(p, 2)}" for name, p in zip(problem.possibilities, heights["Posterior"], strict=True))
+            if not self.likelihood:
+                self._evidence(canvas, axes[1], problem, step, heights["Posterior"])
+            shares = ", ".join(
+                f"{name} {number(p, 2)}" for name, p in zip(problem.possibilities, heights["Posterior"], strict=True)
+            )
             canvas.describe(f"Bars of credibility before and after '{plain(step.description)}', which leaves {shares}.")
 
-    def _bars(self, canvas: Canvas, ax: Axes, problem: HypothesesProblem, stage: str, heights: Array, curves: bool) -> None:
+    def _bars(
+        self, canvas: Canvas, ax: Axes, problem: HypothesesProblem, stage: str, heights: Array, curves: bool
+    ) -> None:
         noise = problem.model.noise
         x = problem.values if noise and problem.values is not None else np.arange(len(heights))
         gap = np.diff(np.sort(x)).min()
@@ -84,22 +89,32 @@ class Reallocation(ModelFigure):
             ax.set_xlim(along[0], along[-1])
         for at, height in zip(x, heights, strict=True) if len(x) <= 20 else ():
             label = number(height, 2) if 0.005 <= height != 1 else f"{height:.1g}"
-            backing = {"facecolor": "white", "linewidth": 0, "pad": 0.4} if curves else None
-            canvas.note(ax, label, at, height, lift=0.25, bbox=backing)
+            backing = theme.BACKING if curves else None
+            canvas.note(ax, label, float(at), height, lift=0.25, bbox=backing)
 
     def _evidence(self, canvas: Canvas, ax: Axes, problem: HypothesesProblem, step: Evidence, posterior: Array) -> None:
-        if step.measure and not self.likelihood:
-            style = {"markerfacecolor": "white", "markeredgewidth": theme.line(), "markersize": theme.dot(1.4)}
-            circles = ax.plot(step.measure, np.zeros(len(step.measure)), "o", color=theme.ACCENT, clip_on=False, zorder=5, **style)
-            ax.update_datalim([(value, 0) for value in step.measure])
+        if step.measure:
+            style: dict[str, Any] = {
+                "markerfacecolor": "white",
+                "markeredgewidth": theme.line(),
+                "markersize": theme.dot(1.4),
+            }
+            circles = ax.plot(
+                step.measure, np.zeros(len(step.measure)), "o", color=theme.ACCENT, clip_on=False, zorder=5, **style
+            )
             ax.set_xlim(min(ax.get_xlim()[0], *step.measure), max(ax.get_xlim()[1], *step.measure))
             canvas.key(ax, step.label or f"Data: {step.description}", *circles)
             canvas.record("data", x=step.measure)
             return
-        ax.set_title(f"{ax.get_title('left')}: {step.description}")
-        for name in () if self.likelihood else step.rule_out or step.confirm or ():
+        ax.set_title(f"Posterior: {step.description}")
+        for name in step.rule_out or step.confirm or ():
             index = problem.possibilities.index(name)
             x, height = ax.get_xticks()[index], posterior[index]
             start, end, colour = (0.5, 0.15, theme.ACCENT) if step.rule_out else (0.25 * height, 0.9 * height, "white")
-            arrow = {"arrowstyle": "-|>", "color": colour, "linewidth": theme.line(1.3), "mutation_scale": theme.em(1.3)}
+            arrow = {
+                "arrowstyle": "-|>",
+                "color": colour,
+                "linewidth": theme.line(1.3),
+                "mutation_scale": theme.em(1.3),
+            }
             ax.annotate("", (x, end), (x, start), arrowprops=arrow)

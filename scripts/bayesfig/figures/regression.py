@@ -1,6 +1,6 @@
 """A regression's fit, drawn through its data."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -34,7 +34,9 @@ class RegressionFit(ModelFigure):
     x: Text | None = Field(None, description="The predictor to draw against; by default the first numeric one.")
     by: Text | None = Field(None, description="A predictor to colour by; by default a factor of up to four levels.")
     show: Literal["lines", "intervals", "ribbon"] = Field("lines", description="A factor always gets intervals.")
-    of: Literal["mean", "prediction"] | None = Field(None, description="What the intervals are for: by default, new data.")
+    of: Literal["mean", "prediction"] | None = Field(
+        None, description="What the intervals are for: by default, new data."
+    )
     count: int | None = Field(None, ge=1, le=500, description="How many lines (50) or intervals (20).")
     at: Range | Literal["observed"] | None = Field(None, description="[from, to], or `observed` for the data's own x.")
     draws: Literal["posterior", "prior"] = Field("posterior", description="Before or after the data.")
@@ -45,7 +47,9 @@ class RegressionFit(ModelFigure):
     def roles(self, problem: RegressionProblem) -> tuple[str, str | None]:
         if not problem.predictors:
             raise UserError(f"'{self.model}' has no predictor to draw against", "model")
-        x = self.x or min(problem.predictors, key=lambda name: curves.is_factor(problem, name) or problem.frame[name].nunique() < 3)
+        x = self.x or min(
+            problem.predictors, key=lambda name: curves.is_factor(problem, name) or problem.frame[name].nunique() < 3
+        )
         others = [name for name in problem.predictors if name != x]
         require("predictor", x, problem.predictors, "x")
         if self.by:
@@ -94,7 +98,9 @@ class _Plot:
             distinct = np.unique(column)
             return distinct[spread(len(distinct), 300)]
         ends = figure.at or (column.min(), column.max())
-        return np.linspace(ends[0], ends[1], (figure.count or 20) if self.show == "intervals" else 41 if self.show == "ribbon" else 101)
+        return np.linspace(
+            ends[0], ends[1], (figure.count or 20) if self.show == "intervals" else 41 if self.show == "ribbon" else 101
+        )
 
     def _positions(self, x: Array, index: int) -> Array:
         if not self.factor:
@@ -126,10 +132,13 @@ class _Plot:
     def _lines(self, curve: curves.Curve, index: int, colour: str) -> tuple[str, list]:
         x, lines = self.settings, curve.expected(self.values)
         alpha = float(np.clip(2.2 / len(lines) ** 0.5 / len(self.levels) ** 0.5, 0.08, 0.9))
-        style = {"color": colour, "linewidth": theme.line(0.55), "linestyle": theme.DASHES[index * theme.is_grey()]}
+        style: dict[str, Any] = {
+            "color": colour,
+            "linewidth": theme.line(0.55),
+            "linestyle": theme.DASHES[index * theme.is_grey()],
+        }
         self.ax.add_collection(LineCollection([np.c_[x, line] for line in lines], alpha=alpha, **style))
-        for draw, line in enumerate(lines, 1):
-            self.canvas.record("line", draw=draw, x=x, y=line, **self.tag)
+        self.canvas.record_lines("line", "draw", x, lines, **self.tag)
         self.canvas.state({"lines": len(lines)})
         adjective = "credible" if self.figure.draws == "posterior" else "prior"
         return f"{len(lines)} {adjective} lines", self.ax.plot([], [], **style)
@@ -146,11 +155,29 @@ class _Plot:
             handles = [band, *ax.plot(x, mean, color=colour, linestyle=theme.DASHES[index])]
         else:
             width = theme.line(2.2 if len(x) <= 30 else 1.2)
-            ax.vlines(x, lower, upper, color=theme.tint(colour, 0.9 if self.factor else 0.45), linewidth=width, zorder=5 * self.factor + 1)
-            dash = {"markersize": theme.dot(2 if len(x) <= 30 else 1.2), "markeredgewidth": theme.line(1.2), "zorder": 6 * self.factor + 2}
+            ax.vlines(
+                x,
+                lower,
+                upper,
+                color=theme.tint(colour, 0.9 if self.factor else 0.45),
+                linewidth=width,
+                zorder=5 * self.factor + 1,
+            )
+            dash: dict[str, Any] = {
+                "markersize": theme.dot(2 if len(x) <= 30 else 1.2),
+                "markeredgewidth": theme.line(1.2),
+                "zorder": 6 * self.factor + 2,
+            }
             bar = ax.plot([], [], "|", color=theme.tint(colour, 0.45), markersize=theme.em(), markeredgewidth=width)
             handles = [*bar, *ax.plot(x, mean, "_", color=colour, **dash)]
-        canvas.record(canvas.interval.label, **{"level" if self.factor else "x": self.settings}, y=mean, lower=lower, upper=upper, **self.tag)
+        canvas.record(
+            canvas.interval.label,
+            **{"level" if self.factor else "x": self.settings},
+            y=mean,
+            lower=lower,
+            upper=upper,
+            **self.tag,
+        )
         for end, at in (("first", 0), ("last", -1)) if not self.by else ():
             canvas.state({"mean": mean[at], "lower": lower[at], "upper": upper[at]}, end)
         canvas.state({"interval": canvas.interval.label})
@@ -166,7 +193,11 @@ class _Plot:
         others = "other predictors at typical values" if len(held) > 3 else f"at {', '.join(values)}"
         outcome = self.inputs.outcome_label(self.figure.model)
         if model.trials or (model.offset and problem.family.link == "log"):
-            outcome += " per trial" if model.trials else f" per unit of {literal(str(model.offset).removeprefix('log(').removesuffix(')'))}"
+            outcome += (
+                " per trial"
+                if model.trials
+                else f" per unit of {literal(str(model.offset).removeprefix('log(').removesuffix(')'))}"
+            )
         self.ax.set(xlabel=self._label(self.x) + f"\n({others})" * bool(held), ylabel=outcome)
         self.ax.autoscale_view()
         if self.factor:

@@ -17,7 +17,9 @@ class Shape:
     x: Array
     y: Array
 
-    def __init__(self, ax: Axes, marginal: Marginal, view: tuple[float, float], binned: bool, bins: int | None = None) -> None:
+    def __init__(
+        self, ax: Axes, marginal: Marginal, view: tuple[float, float], binned: bool, bins: int | None = None
+    ) -> None:
         self.ax, self.marginal, self.edges = ax, marginal, None
         if isinstance(marginal, Discrete) and marks.is_bars(marginal):
             self.layer, self.x, self.y = "mass", marginal.values, marginal.masses

@@ -1,6 +1,6 @@
 """How a posterior moves across a sweep."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -67,12 +67,19 @@ class SweepFigure(Figure):
         """Up to six combinations of the other keys are told apart; more are drawn alike, as a cloud."""
         groups = list(rows.groupby(others, sort=False)) if others else [((), rows)]
         few, values, numeric = len(groups) <= len(theme.MARKERS), sweep.vary[key], sweep.is_numeric(key)
-        logarithmic = numeric and min(values) > 0 and max(values) >= 30 * min(values)
+        logarithmic = numeric and 0 < 30 * rows[key].min() <= rows[key].max()
         for index, (setting, group) in enumerate(groups):
             shift = (index + 0.5) / len(groups) - 0.5
-            style = {"color": f"C{index * few}", "marker": theme.MARKERS[index * few], "linestyle": "none"}
+            style: dict[str, Any] = {
+                "color": f"C{index * few}",
+                "marker": theme.MARKERS[index * few],
+                "linestyle": "none",
+            }
             style |= {} if few and len(values) <= 40 else {"markersize": theme.dot(0.4), "alpha": 0.6}
-            bars = {"color": theme.tint(style["color"], 0.6 if few else 0.2), "linewidth": theme.line(1.3 if few else 0.4)}
+            bars: dict[str, Any] = {
+                "color": theme.tint(style["color"], 0.6 if few else 0.2),
+                "linewidth": theme.line(1.3 if few else 0.4),
+            }
             if numeric:
                 x = group[key].to_numpy(float)
                 x = x * 1.3**shift if logarithmic else x + 0.4 * shift * np.diff(np.unique(values)).min()
@@ -85,7 +92,12 @@ class SweepFigure(Figure):
             named = ", ".join(f"{literal(k)}: {literal(v)}" for k, v in zip(others, setting, strict=True))
             if few and named:
                 canvas.key(None, named, *dots)
-        canvas.key(None, f"mean and {rows['interval'].iloc[0]}" + f", for each {' and '.join(others)}" * (not few), *ax.plot([], [], **bars), *dots)
+        canvas.key(
+            None,
+            f"mean and {rows['interval'].iloc[0]}" + f", for each {' and '.join(others)}" * (not few),
+            *ax.plot([], [], **bars),
+            *dots,
+        )
         if logarithmic:
             ax.set_xscale("log")
             ax.minorticks_off()

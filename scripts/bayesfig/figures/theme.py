@@ -13,6 +13,7 @@ MAIN, ACCENT, THIRD = "C0", "C1", "C2"
 INK, GREY, FAINT = "#1a1a1a", "#6b6b6b", "#c9c9c9"
 # Series differ in these as well as in colour, so that they survive a photocopier.
 DASHES: list[Any] = ["-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (4, 1.2, 1, 1.2)), (0, (7, 2)), (0, (2, 2))]
+BACKING = {"facecolor": "white", "linewidth": 0, "pad": 0.4}  # for a label that lines pass behind
 MARKERS = "os^Dv*"
 
 

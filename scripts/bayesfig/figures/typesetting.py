@@ -6,7 +6,7 @@ from typing import Any
 import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, XAxis
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.text import Annotation, Text
 from matplotlib.ticker import FixedLocator, MaxNLocator
@@ -62,7 +62,7 @@ def tick_labels(axis: Axis) -> list[Text]:
 
 
 def _crowded(axis: Axis) -> bool:
-    gap = theme.em(0.2) if axis.axis_name == "x" else 0
+    gap = theme.em(0.2) if isinstance(axis, XAxis) else 0
     boxes = [label.get_window_extent().padded(gap, 0) for label in tick_labels(axis)]
     return any(first.overlaps(second) for first, second in pairwise(boxes))
 
@@ -79,7 +79,7 @@ def _space_ticks(axis: Axis) -> bool:
             if not _crowded(axis):
                 break
     elif isinstance(locator, FixedLocator):
-        if axis.axis_name == "x" and max(map(len, labels)) > 3:
+        if isinstance(axis, XAxis) and max(map(len, labels)) > 3:
             axis.set_tick_params(labelrotation=90)
         places, stride = axis.get_majorticklocs(), 1
         while _crowded(axis):
@@ -133,15 +133,16 @@ def _lay_out(figure: Figure) -> None:
 def settle(page: Page) -> None:
     """Lay the page out and freeze it, so that every format shows the same thing."""
     figure = page.figure
-    fonts.cover(figure)
-    for part in (figure, *figure.subfigs):
+    parts: list[Figure | SubFigure] = [figure, *figure.subfigs]
+    for part in parts:
         for text in part.texts:
             _wrap(text, (part.bbox.height if text.get_rotation() else _share(part) * figure.bbox.width) - theme.em(1.5))
     for owner, entries in page.legends.items():
-        _add_legend(owner, entries, _share(owner) * figure.bbox.width - theme.em(1 if isinstance(owner, SubFigure) else 5))
-    if page.legends:
-        fonts.cover(figure)
-        _lift_titles(figure)
+        _add_legend(
+            owner, entries, _share(owner) * figure.bbox.width - theme.em(1 if isinstance(owner, SubFigure) else 5)
+        )
+    fonts.cover(figure)
+    _lift_titles(figure)
     for _ in range(3):
         _lay_out(figure)
         changes = [_fit_axes(ax) for ax in figure.axes]
@@ -156,5 +157,5 @@ def _share(part: Any) -> float:
     """Of the page's width, before any layout."""
     box = part.get_subplotspec() if isinstance(part, Axes) else None
     inside = len(box.colspan) / box.get_gridspec().ncols if box else 1
-    parent = part.get_figure(root=False) if isinstance(part, Axes) else part
+    parent: Any = part.get_figure(root=False) if isinstance(part, Axes) else part
     return inside * parent.bbox.width / parent.get_figure(root=True).bbox.width

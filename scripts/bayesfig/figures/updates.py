@@ -66,24 +66,38 @@ class Updates(ModelFigure):
             if self.layout == "overlay":
                 self._overlay(canvas, axes[0], curves, steps)
             else:
-                self._animation(canvas, axes[0], curves, ["Prior", *(f"Step {n} ({t})" for n, t in zip(steps[1:], titles[1:], strict=True))])
+                self._animation(
+                    canvas,
+                    axes[0],
+                    curves,
+                    ["Prior", *(f"Step {n} ({t})" for n, t in zip(steps[1:], titles[1:], strict=True))],
+                )
         axes[0].set(xlim=(0, 1), ylim=(0, 1.05 * max(y.max() for _, y in curves)))
         final = posteriors[-1]
         canvas.state({"successes": problem.successes, "trials": problem.trials, "mean": final.mean, "mode": final.mode})
-        canvas.describe(f"The density of {plain(label)} narrows over {problem.trials} steps, to a peak at {number(final.mode)}.")
+        canvas.describe(
+            f"The density of {plain(label)} narrows over {problem.trials} steps, to a peak at {number(final.mode)}."
+        )
 
     def _overlay(self, canvas: Canvas, ax: Axes, curves: list, steps: Array) -> None:
         last = int(steps[-1])
         scale = ScalarMappable(Normalize(-0.5, last + 0.5), theme.ramp(min(last + 1, 256)))
         for step, (x, y) in zip(steps, curves, strict=True):
-            ax.plot(x, y, color=scale.to_rgba(step), linewidth=theme.line(1.6 if step == last else 0.9 if last < 15 else 0.6))
+            ax.plot(
+                x,
+                y,
+                color=scale.to_rgba(step),
+                linewidth=theme.line(1.6 if step == last else 0.9 if last < 15 else 0.6),
+            )
         marks.colour_bar(ax, scale, "Observations so far", MaxNLocator(9, integer=True, steps=[1, 2, 5, 10]))
 
     def _panels(self, canvas: Canvas, axes: list[Axes], curves: list, titles: list[str], label: str) -> None:
         for index, ax in enumerate(axes):
-            canvas.key(None, "after this step", *marks.filled(ax, *curves[index], strength=0.35))
+            canvas.key(None, "after this step", *marks.filled(ax, *curves[index], theme.MAIN, 0.35))
             if index:
-                before = ax.plot(*curves[index - 1], color=theme.GREY, linestyle=theme.DASHES[1], linewidth=theme.line(0.6))
+                before = ax.plot(
+                    *curves[index - 1], color=theme.GREY, linestyle=theme.DASHES[1], linewidth=theme.line(0.6)
+                )
                 canvas.key(None, "before it", *before)
             ax.set_title(titles[index], fontweight="normal", fontsize=theme.em(0.9))
             ax.set_xticks([0, 0.5, 1], ["0", "0.5", "1"])
@@ -92,7 +106,7 @@ class Updates(ModelFigure):
         axes[(len(axes) - 1) // columns // 2 * columns].set_ylabel("Density")
 
     def _animation(self, canvas: Canvas, ax: Axes, curves: list, titles: list[str]) -> None:
-        earlier = [ax.plot(x, y, color=theme.FAINT, linewidth=theme.line(0.6))[0] for x, y in curves]
+        earlier = [ax.plot(x, y, color=theme.FAINT, linewidth=theme.line(0.6), zorder=0)[0] for x, y in curves]
         current = [marks.filled(ax, x, y, strength=0.3) for x, y in curves]
 
         def show(step: int) -> None:

@@ -35,8 +35,16 @@ class Check:
         passed = "" if self.passed is None else str(self.passed).lower()
         actual = float("nan") if self.actual is None else self.actual
         numbers = [self.expected, actual, self.tolerance]
-        return [f"{self.target}: {self.quantity}", *numbers, passed, self.status, self.source, self.written_for or "", self.spec]
+        return [
+            f"{self.target}: {self.quantity}",
+            *numbers,
+            passed,
+            self.status,
+            self.source,
+            self.written_for or "",
+            self.spec,
+        ]
 
     def complaint(self) -> str:
-        found = f"{self.target}: {self.quantity} is {self.actual:.6g}, not {self.expected:g} ± {self.tolerance:g} ({self.source})"
+        found = f"{self.target}: {self.quantity} is {self.actual:.6g}, not {self.expected:g} ± {self.tolerance:g}"
         return found if self.written_for else f"{found}. It has no `spec:`, so it applies to any version of the target"

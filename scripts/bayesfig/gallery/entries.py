@@ -51,7 +51,9 @@ class Entry:
 
     def file(self, *suffixes: str) -> str | None:
         """The first of these that it has."""
-        return next((path for suffix in suffixes for path in self.outputs if path.endswith(f"/{self.name}.{suffix}")), None)
+        return next(
+            (path for suffix in suffixes for path in self.outputs if path.endswith(f"/{self.name}.{suffix}")), None
+        )
 
     def _fact(self, quantity: str, key: str) -> Any:
         if quantity not in self.facts:
@@ -63,10 +65,14 @@ class Entry:
             return match[0][0]
         if not self.built:
             return "…"
-        quantity, _, style = (match[1], "", "") if match[1] in self.facts or ":" not in match[1] else match[1].rpartition(":")
+        quantity, _, style = (
+            (match[1], "", "") if match[1] in self.facts or ":" not in match[1] else match[1].rpartition(":")
+        )
         value = self._fact(quantity, "caption")
         try:
-            return value if isinstance(value, str) else format(value, style).replace("-", "−") if style else number(value)
+            return (
+                value if isinstance(value, str) else format(value, style).replace("-", "−") if style else number(value)
+            )
         except ValueError:
             raise UserError(f"{self.where}.caption: '{style}' is not a number format, such as .2f or .0%") from None
 
@@ -74,7 +80,9 @@ class Entry:
     def text(self) -> str:
         """The caption, with its numbers filled in."""
         parts = runs(self.caption or "")
-        return "".join(plain(f"${part}$") if maths else PLACEHOLDER.sub(self._quote, part) for part, maths in parts).strip()
+        return "".join(
+            plain(f"${part}$") if maths else PLACEHOLDER.sub(self._quote, part) for part, maths in parts
+        ).strip()
 
     def _actual(self, quantity: str, written_for: str | None) -> float | None:
         binding = self.built and written_for in (None, self.fingerprint)
@@ -87,7 +95,16 @@ class Entry:
     def checks(self) -> list[Check]:
         target = f"{self.section}.{self.name}"
         return [
-            Check(target, name, value, self._actual(name, each["spec"]), each["tolerance"], each["source"], each["spec"], self.fingerprint)
+            Check(
+                target,
+                name,
+                value,
+                self._actual(name, each["spec"]),
+                each["tolerance"],
+                each["source"],
+                each["spec"],
+                self.fingerprint,
+            )
             for each in self.expect
             for name, value in each["values"].items()
         ]

@@ -11,7 +11,11 @@ from bayesfig.gallery.entries import Entry
 from bayesfig.text import decimals_for, number, plain
 
 _templates = Environment(
-    loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    loader=FileSystemLoader(Path(__file__).parent),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
 )
 _templates.filters |= {"number": number, "plain": plain, "decimals": lambda sd: decimals_for(sd, 2)}
 

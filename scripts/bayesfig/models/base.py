@@ -41,6 +41,10 @@ class Problem(ABC):
     def names(self) -> list[str]:
         return [parameter.name for parameter in self.parameters]
 
+    @property
+    def rows(self) -> int:
+        return 0 if self.observed is None else len(self.observed)
+
     @abstractmethod
     def notation(self) -> Node:
         """The model as a tree, with what is observed at its root."""

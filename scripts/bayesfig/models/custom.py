@@ -118,10 +118,16 @@ class CustomProblem(Problem):
                 raise
 
         def log_density(points: Array) -> Array:
-            logs = np.asarray(function(**self._named(points.T)) if self.model.vectorized else list(map(one, points.tolist())))
+            logs = np.asarray(
+                function(**self._named(points.T)) if self.model.vectorized else list(map(one, points.tolist()))
+            )
             if logs.shape != (len(points),) or logs.dtype.kind not in "fi":
-                raise UserError(f"{self.model.function} must return one number for each point; is a sum missing?", "file")
-            return logs + sum(prior.log_density(x) for prior, x in zip(self.distributions.values(), points.T, strict=True))
+                raise UserError(
+                    f"{self.model.function} must return one number for each point; is a sum missing?", "file"
+                )
+            return logs + sum(
+                prior.log_density(x) for prior, x in zip(self.distributions.values(), points.T, strict=True)
+            )
 
         return Boxed(log_density, Bounds([parameter.bounds for parameter in self.parameters]))
 

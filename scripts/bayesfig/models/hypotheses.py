@@ -91,7 +91,9 @@ def _normalised(logs: Array) -> Array:
 class HypothesesProblem(Problem):
     def __init__(self, model: Hypotheses) -> None:
         self.model, self.bag, self.evidence = model, model.bag, model.evidence
-        self.possibilities = model.possibilities or [str(count) for count in range(model.bag.size + 1 if model.bag else 0)]
+        self.possibilities = model.possibilities or [
+            str(count) for count in range(model.bag.size + 1 if model.bag else 0)
+        ]
         if len(set(self.possibilities)) < len(self.possibilities):
             raise UserError("a possibility is listed twice", "possibilities")
         numbers = tidy(pd.Series(self.possibilities, dtype="str"))
@@ -100,7 +102,9 @@ class HypothesesProblem(Problem):
         if self.values is not None:
             self.parameters.insert(0, Parameter(model.parameter, (self.values.min(), self.values.max())))
         self._reallocate()
-        self.priors = {f"is[{name}]": f"{share:.6g}" for name, share in zip(self.possibilities, self.beliefs[0], strict=True)}
+        self.priors = {
+            f"is[{name}]": f"{share:.6g}" for name, share in zip(self.possibilities, self.beliefs[0], strict=True)
+        }
         self.drawn = [colour for step in self.evidence for colour in step.draw or ()]
         if self.bag and self.drawn:
             self.observed, self.outcome = (np.array(self.drawn) == self.bag.colours[0]) * 1, self.bag.colours[0]
@@ -169,7 +173,9 @@ class HypothesesProblem(Problem):
         return rng.normal(values[:, :1], self.model.noise or 0, shape)
 
     def given(self, observed: Array) -> "HypothesesProblem":
-        step = Evidence(draw=[self.bag.colours[1 - y] for y in observed]) if self.bag else Evidence(measure=list(observed))
+        step = (
+            Evidence(draw=[self.bag.colours[1 - y] for y in observed]) if self.bag else Evidence(measure=list(observed))
+        )
         return HypothesesProblem(self.model.model_copy(update={"evidence": [step]}))
 
     def notation(self) -> Node:

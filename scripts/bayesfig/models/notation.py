@@ -8,8 +8,8 @@ from bayesfig import latex, summaries
 from bayesfig.distributions import Distribution
 from bayesfig.summaries import Marginal
 
-GREEK = "αalpha βbeta γgamma δdelta θtheta κkappa λlambda μmu νnu ρrho σsigma τtau φphi ψpsi ωomega".split()
-SYMBOLS = {key: f"\\{entry[1:]}" for entry in GREEK for key in (entry[0], entry[1:])}
+GREEK = ("alpha", "beta", "gamma", "delta", "theta", "kappa", "lambda", "mu", "nu", "rho", "sigma", "tau", "phi")
+SYMBOLS = {key: f"\\{name}" for letter, name in zip("αβγδθκλμνρστφ", GREEK, strict=True) for key in (letter, name)}
 
 
 @dataclass(frozen=True)

@@ -45,7 +45,9 @@ def _spec(project: Project, key: Key, stage: str, *, drawn: bool = False, **extr
         spec = project.specs[section, name]
         config.setdefault(section, {})[name] = without(spec.written(), GALLERY_KEYS) if drawn else spec.substance()
     specs = [project.specs[each] for each in keys]
-    modules = [type(part).__module__ for spec in specs for part in (spec.parts() if isinstance(spec, Exhibit) else [spec])]
+    modules = [
+        type(part).__module__ for spec in specs for part in (spec.parts() if isinstance(spec, Exhibit) else [spec])
+    ]
     fingerprint = code.fingerprint([f"bayesfig.steps.{stage}", *modules])
     return {"config": config | extra, "files": project.files(key), "code": fingerprint, "versions": versions()}
 
@@ -71,9 +73,12 @@ def jobs_of(project: Project, key: Key) -> list[Job]:
         model = project.config.models[name]
         queued = model.solved_by == "emcee" or model.kind == "custom"
         fit = Job("fit", name, key, ("nc",), _spec(project, key, "fit"), inputs, queued)
-        return [fit, Job("summary", name, key, ("csv",), _spec(project, key, "summary", interval=interval), fit.outputs)]
+        return [
+            fit,
+            Job("summary", name, key, ("csv",), _spec(project, key, "summary", interval=interval), fit.outputs),
+        ]
     if isinstance(spec, Study):
-        base = _spec(project, key, "shard", **({"interval": interval} if spec.kind == "sweep" else {}))
+        base = _spec(project, key, "shard", interval=interval if spec.kind == "sweep" else {})
         shards = [
             Job("shard", shard, key, ("json",), base | {"tasks": [tasks.start, tasks.stop]}, inputs, True, len(tasks))
             for shard, tasks in spec.shards(name).items()

@@ -21,7 +21,9 @@ def _listed(project: Project, source: Source, key: Key, jobs: list[Job], built: 
         "records": [job.record for job in jobs] if built else [],
         "needs": [list(need) for need in project.needs(key)],
         # Entries of one section share its key.
-        "config": "\n".join(line for i, lines in enumerate(snippets) for line in lines[bool(i and lines[0] == snippets[i - 1][0]) :]),
+        "config": "\n".join(
+            line for i, lines in enumerate(snippets) for line in lines[bool(i and lines[0] == snippets[i - 1][0]) :]
+        ),
         "where": source.where(origin),
         "fingerprint": project.fingerprint(key),
         "expect": [expectation.model_dump() for expectation in getattr(told, "expect", ())],

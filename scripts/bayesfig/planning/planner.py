@@ -44,7 +44,9 @@ def _entry(job: Job, **about: Any) -> dict[str, Any]:
 
 def _wanted(project: Project, jobs: dict[Key, list[Job]]) -> tuple[list[Key], dict[str, bool]]:
     """The targets of a default build, and the files whose presence decided that."""
-    optional = {key: each[-1].outputs[0] for key, each in jobs.items() if not getattr(project.specs[key], "default", True)}
+    optional = {
+        key: each[-1].outputs[0] for key, each in jobs.items() if not getattr(project.specs[key], "default", True)
+    }
     watched = {path: os.path.exists(path) for path in optional.values()}
     downloads = {("data", name) for name, data in project.config.data.items() if data.url}
     # An optional target that has been built is kept up to date.
@@ -64,13 +66,17 @@ def _plan(source: Source, folder: str, overrides: dict[str, Any]) -> dict[str, A
     gallery = gallery_job(project, source, jobs, wanted)
     for job in [*fresh, *[gallery] * (not gallery.spec_path.exists())]:
         write_json(job.spec_path, job.spec | ({"resources": estimate(project, job)} if job.queued else {}))
-    stages: dict[str, dict] = {stage: {} for stage in paths.FOLDERS} | {"gallery": {"index": _entry(gallery, where=source.name, user_code=False)}}
+    stages: dict[str, dict] = {stage: {} for stage in paths.FOLDERS} | {
+        "gallery": {"index": _entry(gallery, where=source.name, user_code=False)}
+    }
     names: dict[str, list[str]] = {}
     for key, each in jobs.items():
         names.setdefault(key[1], []).extend(path for job in each if job.stage != "shard" for path in job.outputs)
         about = {
             "where": source.where(project.origins[key]),
-            "category": project.config.sources.get(getattr(project.specs[key], "source", None) or "", key[0].capitalize()),
+            "category": project.config.sources.get(
+                getattr(project.specs[key], "source", None) or "", key[0].capitalize()
+            ),
             "user_code": any(path.endswith(".py") for path in project.files(key)),
         }
         for job in each:

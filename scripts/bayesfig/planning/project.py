@@ -1,6 +1,7 @@
 """A validated config with everything spelt out: the figures that others imply, and what each target needs."""
 
 from collections.abc import Iterator
+from typing import Any
 
 from bayesfig.checksums import checksum, digest
 from bayesfig.config import SECTIONS, Config
@@ -39,9 +40,18 @@ class Project:
             for name, spec in getattr(config, section).items():
                 self._add((section, name), spec, (section, name))
         for name, study in config.studies.items():
-            shared = {"kind": study.kind, "study": name, "source": study.source, "default": study.default}
-            figure, table = (SweepFigure, SweepTable) if isinstance(study, Sweep) else (CalibrationFigure, CalibrationTable)
-            self._add(("figures", name), figure(**shared, caption=study.caption, expect=study.expect), ("studies", name))
+            shared: dict[str, Any] = {
+                "kind": study.kind,
+                "study": name,
+                "source": study.source,
+                "default": study.default,
+            }
+            figure, table = (
+                (SweepFigure, SweepTable) if isinstance(study, Sweep) else (CalibrationFigure, CalibrationTable)
+            )
+            self._add(
+                ("figures", name), figure(**shared, caption=study.caption, expect=study.expect), ("studies", name)
+            )
             self._add(("tables", name), table(**shared), ("studies", name))
         self.checksums = {path: checksum(path) for spec in self.specs.values() for path in _files(spec)}
         self.inputs = config.inputs(self.checksums)

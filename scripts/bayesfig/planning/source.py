@@ -39,7 +39,11 @@ class Source:
             root = self._yaml.compose(self.text)
         except MarkedYAMLError as error:
             cause = f"{error.problem} ({error.context})" if error.context else str(error.problem)
-            hint = "Indent with spaces, not tabs" if "\\t" in cause else "Check the indentation, and quote text that holds ': '"
+            hint = (
+                "Indent with spaces, not tabs"
+                if "\\t" in cause
+                else "Check the indentation, and quote text that holds ': '"
+            )
             raise self._fatal(error.problem_mark.line + 1, f"this is not valid YAML: {cause}. {hint}") from None
         except YAMLError as error:
             raise self._fatal(1, f"this is not valid YAML: {error}") from None
@@ -56,6 +60,7 @@ class Source:
             raise self._fatal(key.start_mark.line + 1, "the config is too large, or refers to itself")
         if isinstance(node, ScalarNode):
             return self._scalar(node, place)
+        assert isinstance(node, SequenceNode | MappingNode)
         if node.flow_style:
             self._refuse_split_call(node, place)
         if isinstance(node, SequenceNode):
@@ -80,7 +85,9 @@ class Source:
         own: dict[str, Any] = {}
         for key, value in node.value:
             if not isinstance(key, ScalarNode):
-                raise self._fatal(key.start_mark.line + 1, "a key must be plain text. Quote text that starts with { or [")
+                raise self._fatal(
+                    key.start_mark.line + 1, "a key must be plain text. Quote text that starts with { or ["
+                )
             if key.value == "<<":
                 for base in value.value if isinstance(value, SequenceNode) else [value]:
                     if not isinstance(base, MappingNode) or base is node:
@@ -111,8 +118,13 @@ class Source:
         if place not in self._nodes:
             return ""
         key, value = self._nodes[place]
-        written = " " * key.start_mark.column + self.text[key.start_mark.index : max(value.end_mark.index, key.end_mark.index)]
-        lines = [line[key.start_mark.column :] for line in written.rstrip().split("\n") if not line.lstrip().startswith("#")]
+        written = (
+            " " * key.start_mark.column
+            + self.text[key.start_mark.index : max(value.end_mark.index, key.end_mark.index)]
+        )
+        lines = [
+            line[key.start_mark.column :] for line in written.rstrip().split("\n") if not line.lstrip().startswith("#")
+        ]
         return "\n".join([f"{place[0]}:", *(f"  {line}" for line in lines)]).rstrip()
 
     def where(self, wanted: Place) -> str:

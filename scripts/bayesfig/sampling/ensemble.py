@@ -67,7 +67,11 @@ def sample(target: Target, names: list[str], settings: Sampler, rng: Generator) 
             found = dict(zip(names, map(diagnostics.convergence, draws), strict=True))
             ess = np.min([entry["ess_bulk"] for entry in found.values()])
             if ess >= settings.ess and all(entry["r_hat"] < settings.r_hat for entry in found.values()):
-                return draws, found, {"walkers": walkers.count, "warm_up": warm_up, "steps": walkers.steps, "thin": thin}
+                return (
+                    draws,
+                    found,
+                    {"walkers": walkers.count, "warm_up": warm_up, "steps": walkers.steps, "thin": thin},
+                )
             if spent or not np.isfinite(ess):
                 raise _failure(found, settings, walkers.steps)
         progress.info(f"bulk ESS {ess:,.0f} of {settings.ess:,} after {walkers.steps:,} steps")

@@ -64,7 +64,7 @@ class Walkers:
         sampler = emcee.EnsembleSampler(self.count, size, self.target.log_density, moves=self._moves(), vectorize=True)
         trace = np.empty((kept, self.count, size))
         states = sampler.sample(self.state, iterations=kept, thin_by=thin, store=False, skip_initial_state_check=True)
-        for step, self.state in enumerate(states):  # noqa: B020
+        for step, self.state in enumerate(states):
             trace[step] = self.state.coords
         self.steps += kept * thin
         return trace

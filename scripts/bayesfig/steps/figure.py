@@ -16,6 +16,10 @@ def run(job: Job) -> None:
         if page.frames:
             rendering.save_animation(page, job.output("gif"), job.output("frames.png"))
     write_csv(page.plotted(), job.output("csv"))
-    for suffix in sorted(set(page.attachments) & set(figure.suffixes)):
-        job.write(suffix, page.attachments[suffix])
-    job.record |= {"facts": page.facts, "alt": " ".join(page.descriptions), "inches": list(page.figure.get_size_inches())}
+    for attached in sorted(set(page.attachments) & set(figure.suffixes)):
+        job.write(attached, page.attachments[attached])
+    job.record |= {
+        "facts": page.facts,
+        "alt": " ".join(page.descriptions),
+        "inches": list(page.figure.get_size_inches()),
+    }

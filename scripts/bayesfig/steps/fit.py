@@ -28,4 +28,7 @@ def run(job: Job) -> None:
     fit.about |= {"priors": problem.priors, "notes": notes, "rows_used": rows, "rows_dropped": problem.rows_dropped}
     draws.save(fit, job.output("nc"), fitting.pointwise(problem, fit, rng))
     statements = [(f"${n.left} {n.relation} {n.right}$", n.meaning) for n in problem.notation().statements()]
-    job.record["about"] = fit.about | {"draws": fit.values[0].size, "notation": [list(map(plain, s)) for s in statements]}
+    job.record["about"] = fit.about | {
+        "draws": fit.values[0].size,
+        "notation": [list(map(plain, s)) for s in statements],
+    }

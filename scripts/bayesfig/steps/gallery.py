@@ -19,4 +19,7 @@ def run(job: Job) -> None:
     sums[paths.CHECKS.name] = checksum(job.staged(paths.CHECKS))
     job.staged(paths.MANIFEST).write_text("".join(f"{sums[path]}  {path}\n" for path in sorted(sums)), encoding="utf-8")
     captions = {f"{entry.section}/{entry.name}": entry.text for entry in entries}
-    write_json(job.staged(paths.VERDICT), {"misses": [c.complaint() for c in checks if c.passed is False], "captions": captions})
+    write_json(
+        job.staged(paths.VERDICT),
+        {"misses": [c.complaint() for c in checks if c.passed is False], "captions": captions},
+    )

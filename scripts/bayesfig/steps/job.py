@@ -59,9 +59,13 @@ class Job:
 
     def _publish(self) -> None:
         made_from = {key: self.spec[key] for key in ("config", "files", "code", "versions") if key in self.spec}
-        outputs = {path.relative_to(paths.RESULTS).as_posix(): checksum(staged) for path, staged in self._staged.items()}
+        outputs = {
+            path.relative_to(paths.RESULTS).as_posix(): checksum(staged) for path, staged in self._staged.items()
+        }
         if self.stage != "gallery":
-            write_json(self.staged(paths.provenance(self.stage, self.name)), made_from | self.record | {"outputs": outputs})
+            write_json(
+                self.staged(paths.provenance(self.stage, self.name)), made_from | self.record | {"outputs": outputs}
+            )
         for destination, staged in self._staged.items():
             destination.parent.mkdir(parents=True, exist_ok=True)
             staged.replace(destination)

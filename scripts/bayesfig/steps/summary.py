@@ -9,10 +9,13 @@ from bayesfig.steps.job import Job
 
 def run(job: Job) -> None:
     draws, interval = job.inputs.draws(job.name), job.config.interval
-    rows, facts = [], {}
+    rows = []
+    facts: dict[str, float] = {}
     for name in (parameter.name for parameter in draws.parameters):
         marginal = draws.marginal(name)
-        numbers = marginal.summary(interval) | {key: draws.diagnostics.get(name, {}).get(key, nan) for key in DIAGNOSTICS}
+        numbers = marginal.summary(interval) | {
+            key: draws.diagnostics.get(name, {}).get(key, nan) for key in DIAGNOSTICS
+        }
         pieces = marginal.interval(interval).pieces
         rows.append(
             {"parameter": name}

@@ -1,4 +1,4 @@
-"""Simulation-based calibration: if the fits are right, a truth drawn from the prior ranks uniformly among their draws."""
+"""Simulation-based calibration: a truth drawn from the prior should rank uniformly among the draws."""
 
 from typing import Literal
 
@@ -44,7 +44,11 @@ class Calibration(Study):
             chosen = [name for name in inputs.select(self.model, self.parameters, 9) if name in problem.names]
         firsts = {p.variable: p.name for p in reversed(problem.parameters) if p.level and not self.parameters}
         prior = problem.draw_prior(1, generator(0))
-        return [*chosen, *sorted(firsts.values()), *[LIKELIHOOD] * (prior is not None and LIKELIHOOD in _quantities(problem, prior))]
+        return [
+            *chosen,
+            *sorted(firsts.values()),
+            *[LIKELIHOOD] * (prior is not None and LIKELIHOOD in _quantities(problem, prior)),
+        ]
 
     def check(self, inputs: Inputs) -> None:
         problem = inputs.problem(self.model)

@@ -57,7 +57,9 @@ class Sweep(Study):
 
     def _bind(self, point: dict[str, Any], inputs: Inputs) -> tuple[Model, Problem]:
         of_data = {key.removeprefix("data."): value for key, value in point.items() if key.startswith("data.")}
-        of_model = {key: value for key, value in point.items() if key not in ("seed", "rows") and not key.startswith("data.")}
+        of_model = {
+            key: value for key, value in point.items() if key not in ("seed", "rows") and not key.startswith("data.")
+        }
         model = _changed(inputs.models[self.model], of_model)
         for key in {"seed", "rows"} & set(point):
             if not isinstance(point[key], int) or point[key] < (key == "rows"):
@@ -94,7 +96,10 @@ class Sweep(Study):
             raise UserError(f"at {', '.join(f'{key} = {value}' for key, value in point.items())}: {error}") from None
         fitted = {parameter.name for parameter in draws.parameters}
         return [
-            point | {"parameter": name} | draws.marginal(name).summary(inputs.interval) | {"interval": inputs.interval.label}
+            point
+            | {"parameter": name}
+            | draws.marginal(name).summary(inputs.interval)
+            | {"interval": inputs.interval.label}
             for name in self.names(inputs)
             if name in fitted
         ]

@@ -27,7 +27,9 @@ class Verdict:
         null = np.sort(self._extremity(uniform))
         self._limit = FALSE_ALARMS / len(names)
         allowed = self._tails >= null[int(self._limit * NULL_RUNS)]
-        self.band = np.array([allowed.argmax(axis=1), self.count - allowed[:, ::-1].argmax(axis=1)]) / max(self.count, 1)
+        self.band = np.array([allowed.argmax(axis=1), self.count - allowed[:, ::-1].argmax(axis=1)]) / max(
+            self.count, 1
+        )
         self.shares, self.p_values = {}, {}
         for name in names:
             ranks = fitted.loc[fitted["parameter"] == name, "rank"].to_numpy(int)

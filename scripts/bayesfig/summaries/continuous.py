@@ -114,7 +114,7 @@ class Gridded(Continuous):
 
     @property
     def moments(self) -> tuple[float, float]:
-        mean = self.masses @ self.values
+        mean = float(self.masses @ self.values)
         return mean, np.sqrt(self.masses @ (self.values - mean) ** 2)
 
     def cdf(self, x: Any) -> Array:

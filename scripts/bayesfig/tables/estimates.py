@@ -16,8 +16,17 @@ from bayesfig.tables.base import Table
 from bayesfig.tables.sheet import Cell, Column, Number, Sheet
 from bayesfig.text import decimals_for, literal, number
 
-Statistic = Literal["prior", "mean", "sd", "median", "mode", "interval", "above_zero", "ess_bulk", "ess_tail", "r_hat", "mcse_mean"]
-HEADINGS = {"sd": "SD", "above_zero": "P(> 0)", "ess_bulk": "Bulk ESS", "ess_tail": "Tail ESS", "r_hat": r"$\hat{R}$", "mcse_mean": "MCSE"}
+Statistic = Literal[
+    "prior", "mean", "sd", "median", "mode", "interval", "above_zero", "ess_bulk", "ess_tail", "r_hat", "mcse_mean"
+]
+HEADINGS = {
+    "sd": "SD",
+    "above_zero": "P(> 0)",
+    "ess_bulk": "Bulk ESS",
+    "ess_tail": "Tail ESS",
+    "r_hat": r"$\hat{R}$",
+    "mcse_mean": "MCSE",
+}
 DECIMALS = {"above_zero": 3, "ess_bulk": 0, "ess_tail": 0, "r_hat": 3, "mcse_mean": None}
 
 
@@ -42,14 +51,24 @@ class Summary(Table):
         draws, interval = inputs.draws(self.model), self.interval or inputs.interval
         names = inputs.select(self.model, self.parameters)
         sheet = Sheet([Column.of("Parameter", [inputs.parameter_label(self.model, name) for name in names])])
-        sheet.columns += [Column.of(interval.label if key == "interval" else HEADINGS.get(key, key.capitalize()), []) for key in self.columns]
+        sheet.columns += [
+            Column.of(interval.label if key == "interval" else HEADINGS.get(key, key.capitalize()), [])
+            for key in self.columns
+        ]
         for name in names:
             marginal = draws.marginal(name)
-            values = marginal.summary(interval) | {"above_zero": marginal.probability(0)} | draws.diagnostics.get(name, {})
+            values = (
+                marginal.summary(interval) | {"above_zero": marginal.probability(0)} | draws.diagnostics.get(name, {})
+            )
             decimals = decimals_for(marginal.sd, 2) if self.decimals is None else self.decimals
-            texts = {"prior": literal(draws.about["priors"].get(name, "")), "interval": bracketed(marginal.interval(interval), decimals)}
+            texts = {
+                "prior": literal(draws.about["priors"].get(name, "")),
+                "interval": bracketed(marginal.interval(interval), decimals),
+            }
             for column, key in zip(sheet.columns[1:], self.columns, strict=True):
-                column.cells.append(texts[key] if key in texts else Number(values.get(key, np.nan), DECIMALS.get(key, decimals)))
+                column.cells.append(
+                    texts[key] if key in texts else Number(values.get(key, np.nan), DECIMALS.get(key, decimals))
+                )
             sheet.facts |= {f"{name}.{key}": value for key, value in values.items()}
         sheet.facts["interval"] = interval.label
         sheet.notes = list(map(literal, draws.about["notes"]))
@@ -94,16 +113,24 @@ class Comparison(Table):
         headings = ["Source", "Mean", "Median", "Mode", *(each.label.removesuffix(" interval") for each in intervals)]
         sheet = Sheet([Column.of(heading, []) for heading in [*headings, *(q.label(quantity) for q in self.questions)]])
         fits = [inputs.draws(row.model) for row in self.rows]
-        marginals = [(fit.sampled if row.use == "draws" else fit.marginal)(self.parameter) for row, fit in zip(self.rows, fits, strict=True)]
+        marginals = [
+            (fit.sampled if row.use == "draws" else fit.marginal)(self.parameter)
+            for row, fit in zip(self.rows, fits, strict=True)
+        ]
         decimals = decimals_for(marginals[0].sd, 3)
         for row, marginal in zip(self.rows, marginals, strict=True):
             centres = {"mean": marginal.mean, "median": marginal.median, "mode": marginal.mode}
             regions = {each.kind: marginal.interval(each) for each in intervals}
             answers = {f"question_{i}": marginal.probability(*q.ends) for i, q in enumerate(self.questions, 1)}
             cells: list[Cell] = [row.label, *(Number(x, decimals) for x in centres.values())]
-            cells += [*(bracketed(region, decimals) for region in regions.values()), *(Number(x, 4) for x in answers.values())]
+            cells += [
+                *(bracketed(region, decimals) for region in regions.values()),
+                *(Number(x, 4) for x in answers.values()),
+            ]
             for column, cell in zip(sheet.columns, cells, strict=True):
                 column.cells.append(cell)
-            ends = {f"{kind}_{end}": getattr(region, end) for kind, region in regions.items() for end in ("lower", "upper")}
+            ends = {
+                f"{kind}_{end}": getattr(region, end) for kind, region in regions.items() for end in ("lower", "upper")
+            }
             sheet.facts |= {f"{row.label}.{key}": value for key, value in (centres | ends | answers).items()}
         return sheet

@@ -25,7 +25,9 @@ class HypothesesTable(Table):
     kind: Literal["hypotheses"]
     model: Name = Field(description="The model.")
     columns: list[Heading] = Field(
-        ["name", "prior", "likelihood", "posterior"], min_length=1, description="A bag adds counts, marbles, ways and simulated."
+        ["name", "prior", "likelihood", "posterior"],
+        min_length=1,
+        description="A bag adds counts, marbles, ways and simulated.",
     )
     step: int | None = Field(None, ge=1, description="The step of evidence; by default the last.")
     simulations: int = Field(10_000, ge=1, le=1_000_000, description="Sequences drawn from each bag, for `simulated`.")
@@ -65,9 +67,13 @@ class _Columns:
             return (otherwise,)
         return "P(bag | ", Marbles(tuple(map(self.colours.index, drawn)), self.colours), ")"
 
-    def _add(self, fact: str, heading: tuple[Part, ...], values: Array | list, cell: Callable[[float], Cell] = Bar) -> None:
+    def _add(
+        self, fact: str, heading: tuple[Part, ...], values: Array | list, cell: Callable[[float], Cell] = Bar
+    ) -> None:
         self.sheet.columns.append(Column(heading, [cell(float(value)) for value in values]))
-        self.sheet.facts |= {f"{fact}.{name}": float(x) for name, x in zip(self.problem.possibilities, values, strict=True)}
+        self.sheet.facts |= {
+            f"{fact}.{name}": float(x) for name, x in zip(self.problem.possibilities, values, strict=True)
+        }
 
     def name(self) -> None:
         heading = self.colours[0].capitalize() if self.colours else self.problem.model.labels.get("is", "Possibility")
@@ -90,7 +96,12 @@ class _Columns:
         self._add("prior", self._given(before, "Prior"), self.problem.beliefs[before])
 
     def likelihood(self) -> None:
-        self._add("likelihood", ("Likelihood",), np.exp(self.problem.log_likelihoods[self.step - 1]), lambda x: Number(x, 3 if x > 1e-3 or not x else None))
+        self._add(
+            "likelihood",
+            ("Likelihood",),
+            np.exp(self.problem.log_likelihoods[self.step - 1]),
+            lambda x: Number(x, 3 if x > 1e-3 or not x else None),
+        )
 
     def posterior(self) -> None:
         self._add("posterior", self._given(self.step, "Posterior"), self.problem.beliefs[self.step])
@@ -103,4 +114,6 @@ class _Columns:
         if not (weights := matches * self.problem.beliefs[0]).any():
             raise UserError("no simulated sequence matched the data; raise it", "simulations")
         self._add("simulated", ("Simulated",), weights / weights.sum())
-        self.sheet.notes.append(f"Simulated: each bag's share of the matches, in {self.simulations:,} sequences from each.")
+        self.sheet.notes.append(
+            f"Simulated: each bag's share of the matches, in {self.simulations:,} sequences from each."
+        )

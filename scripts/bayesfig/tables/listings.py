@@ -35,7 +35,7 @@ class Counts(Table):
         failure, success = map(literal, problem.outcome_names)
         steps, successes = np.arange(problem.trials + 1), np.r_[0, problem.observed.cumsum()]
         columns = [
-            Column.of("Step", list(map(Number, steps))),
+            Column.of("Step", list(map(Number, steps.tolist()))),
             Column.of("Seen", ["", *(success if outcome else failure for outcome in problem.observed)]),
             Column.of(success, list(map(Number, successes))),
             Column.of(failure, list(map(Number, steps - successes))),
@@ -47,7 +47,9 @@ def cells_of(column: pd.Series) -> list[Cell]:
     """Numbers take as many decimals as the longest needs, up to six."""
     if column.dtype.kind not in "iuf":
         return ["" if pd.isna(value) else literal(value) for value in column]
-    decimals = next((d for d in range(7) if np.allclose(column.round(d), column, rtol=1e-9, atol=0, equal_nan=True)), None)
+    decimals = next(
+        (d for d in range(7) if np.allclose(column.round(d), column, rtol=1e-9, atol=0, equal_nan=True)), None
+    )
     return [Number(value, decimals) for value in column]
 
 
@@ -67,5 +69,10 @@ class DataTable(Table):
 
     def build(self, inputs: Inputs, rng: Generator) -> Sheet:
         frame = inputs.data(self.data)
-        columns = [Column.of(inputs.column_label(self.data, name), cells_of(frame[name][: self.rows])) for name in self.columns or frame]
-        return Sheet(columns, [f"The first {self.rows} of {len(frame):,} rows."] * (len(frame) > self.rows), {"rows": len(frame)})
+        columns = [
+            Column.of(inputs.column_label(self.data, name), cells_of(frame[name][: self.rows]))
+            for name in self.columns or frame
+        ]
+        return Sheet(
+            columns, [f"The first {self.rows} of {len(frame):,} rows."] * (len(frame) > self.rows), {"rows": len(frame)}
+        )

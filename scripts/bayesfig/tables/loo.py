@@ -40,7 +40,7 @@ class Loo(Table):
         first = inputs.problem(self.models[0])
         for name in self.models:
             problem = inputs.problem(name)
-            if inputs.models[name].kind not in ("regression", "proportion") or len(np.atleast_1d(problem.observed)) < 2:
+            if inputs.models[name].kind not in ("regression", "proportion") or problem.rows < 2:
                 raise UserError(f"'{name}' has no likelihood by row, so none can be left out", "models")
             if not np.array_equal(problem.observed, first.observed):  # type: ignore[arg-type]
                 raise UserError(f"'{name}' and '{self.models[0]}' differ in their outcome or their rows", "models")
@@ -49,7 +49,7 @@ class Loo(Table):
             raise UserError("a density cannot be compared with the probability of a count", "models")
 
     def build(self, inputs: Inputs, rng: Generator) -> Sheet:
-        total = len(np.atleast_1d(inputs.problem(self.models[0]).observed))
+        total = inputs.problem(self.models[0]).rows
         rows = subsample(total, MOST_ROWS)
         results = {name: _pointwise(inputs, name, rows) for name in self.models}
         ranked = sorted(results, key=lambda name: -results[name][0].sum())
@@ -59,15 +59,24 @@ class Loo(Table):
 
         keys = {"elpd": "ELPD", "se": "SE", "difference": "Difference", "difference_se": "SE of difference"}
         keys |= {"p_loo": "Effective parameters", "unreliable": f"Rows with k > {RELIABLE_K}"}
-        sheet = Sheet([Column.of("Model", list(map(literal, ranked))), *(Column.of(heading, []) for heading in keys.values())])
+        sheet = Sheet(
+            [Column.of("Model", list(map(literal, ranked))), *(Column.of(heading, []) for heading in keys.values())]
+        )
         for name in ranked:
             elpd, k, effective = results[name]
-            values = [*estimate(elpd), *estimate(elpd - results[ranked[0]][0]), estimate(effective)[0], (k > RELIABLE_K).sum()]
+            values = [
+                *estimate(elpd),
+                *estimate(elpd - results[ranked[0]][0]),
+                estimate(effective)[0],
+                (k > RELIABLE_K).sum(),
+            ]
             for column, key, value in zip(sheet.columns[1:], keys, values, strict=True):
                 column.cells.append(Number(value, int(key != "unreliable")))
                 sheet.facts[f"{name}.{key}"] = float(value)
         sheet.notes = ["A higher ELPD predicts better; differences are from the best model."]
         sheet.notes += [f"Scaled up from {len(rows):,} of the {total:,} rows, taken at random."] * (len(rows) < total)
         if any(sheet.facts[f"{name}.unreliable"] for name in ranked):
-            sheet.notes.append(f"Where Pareto k is above {RELIABLE_K}, a row is too influential for its estimate to be trusted.")
+            sheet.notes.append(
+                f"Where Pareto k is above {RELIABLE_K}, a row is too influential for its estimate to be trusted."
+            )
         return sheet

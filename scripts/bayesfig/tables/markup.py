@@ -21,7 +21,9 @@ def _faces(cell: Marbles) -> list[str]:
 
 def _html_cell(cell: Cell, sheet: Sheet) -> str:
     if isinstance(cell, Marbles):
-        circles = "".join(f'<circle cx="{6 + 12 * i}" cy="6" r="4.6" fill="{face}"/>' for i, face in enumerate(_faces(cell)))
+        circles = "".join(
+            f'<circle cx="{6 + 12 * i}" cy="6" r="4.6" fill="{face}"/>' for i, face in enumerate(_faces(cell))
+        )
         count = len(cell.marbles)
         return (
             f'<svg role="img" aria-label="{escape(str(cell))}" viewBox="0 0 {12 * count} 12" stroke="#333" '
@@ -42,12 +44,19 @@ def html_fragment(sheet: Sheet) -> str:
         for column, style in zip(sheet.columns, aligned, strict=True)
     )
     rows = [
-        "".join(f'<td style="{style};white-space:nowrap">{_html_cell(cell, sheet)}</td>' for cell, style in zip(row, aligned, strict=True))
+        "".join(
+            f'<td style="{style};white-space:nowrap">{_html_cell(cell, sheet)}</td>'
+            for cell, style in zip(row, aligned, strict=True)
+        )
         for row in sheet.rows
     ]
     lines = [
         '<table style="border-collapse:collapse;border-block:2px solid;font-variant-numeric:lining-nums tabular-nums">',
-        *([f'<caption style="text-align:left;font-weight:bold">{escape(plain(sheet.title))}</caption>'] if sheet.title else []),
+        *(
+            [f'<caption style="text-align:left;font-weight:bold">{escape(plain(sheet.title))}</caption>']
+            if sheet.title
+            else []
+        ),
         f"<thead><tr>{headings}</tr></thead>\n<tbody>",
         *(f"<tr>{row}</tr>" for row in rows),
         "</tbody>\n</table>",
@@ -58,7 +67,8 @@ def html_fragment(sheet: Sheet) -> str:
 
 def html(sheet: Sheet, name: str) -> str:
     head = f'<meta charset="utf-8">\n<meta name="viewport" content="width=device-width">\n<title>{escape(name)}</title>'
-    return f'<!doctype html>\n<html lang="en">\n{head}\n<body style="font-family:serif">\n{html_fragment(sheet)}</body>\n</html>\n'
+    body = f'<body style="font-family:serif">\n{html_fragment(sheet)}</body>'
+    return f'<!doctype html>\n<html lang="en">\n{head}\n{body}\n</html>\n'
 
 
 def _ink(colour: str) -> str:
@@ -67,10 +77,15 @@ def _ink(colour: str) -> str:
 
 def _latex_cell(cell: Cell, sheet: Sheet) -> str:
     if isinstance(cell, Marbles):  # LaTeX's own picture environment needs no package.
-        discs = [rf"\put({5 + 10 * i},3){{{_ink(face)}\circle*{{8}}}}\put({5 + 10 * i},3){{\circle{{8}}}}" for i, face in enumerate(_faces(cell))]
-        return rf"{{\setlength{{\unitlength}}{{1pt}}\begin{{picture}}({10 * len(discs)},7){''.join(discs)}\end{{picture}}}}"
+        discs = [
+            rf"\put({5 + 10 * i},3){{{_ink(face)}\circle*{{8}}}}\put({5 + 10 * i},3){{\circle{{8}}}}"
+            for i, face in enumerate(_faces(cell))
+        ]
+        picture = rf"\begin{{picture}}({10 * len(discs)},7){''.join(discs)}\end{{picture}}"
+        return rf"{{\setlength{{\unitlength}}{{1pt}}{picture}}}"
     if isinstance(cell, Bar):
-        return rf"{cell}~{{{_ink(theme.tint(theme.MAIN, BAR_STRENGTH))}\rule{{{BAR_EMS * sheet.length(cell):.2f}em}}{{1.5ex}}}}"
+        rule = rf"\rule{{{BAR_EMS * sheet.length(cell):.2f}em}}{{1.5ex}}"
+        return f"{cell}~{{{_ink(theme.tint(theme.MAIN, BAR_STRENGTH))}{rule}}}"
     return latex.label(str(cell))
 
 

@@ -46,7 +46,9 @@ class _Pen:
         self.text(x, y, str(cell), ha="right" if right else "left", fontweight=weight)
         if isinstance(cell, Bar):
             colour = theme.tint(theme.MAIN, BAR_STRENGTH)
-            self.ax.add_artist(Rectangle((x + BAR_START, y - 0.7), BAR_EMS * self.sheet.length(cell), 0.75, color=colour, linewidth=0))
+            self.ax.add_artist(
+                Rectangle((x + BAR_START, y - 0.7), BAR_EMS * self.sheet.length(cell), 0.75, color=colour, linewidth=0)
+            )
 
 
 def draw(sheet: Sheet, style: Style) -> Figure:

@@ -84,5 +84,7 @@ class Sheet:
 
     def frame(self) -> pd.DataFrame:
         """With numbers in full."""
-        values = [[cell.value if isinstance(cell, Number | Bar) else as_text(cell) for cell in row] for row in self.rows]
+        values = [
+            [cell.value if isinstance(cell, Number | Bar) else as_text(cell) for cell in row] for row in self.rows
+        ]
         return pd.DataFrame(values, columns=[column.name for column in self.columns])

@@ -5,6 +5,7 @@ are rotated to be orthonormal so that badly scaled and collinear predictors do n
 """
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -29,7 +30,7 @@ class Coordinates:
         runs = [self.bounded, *(range(block.span.start, block.span.stop) for block in blocks), self.unbounded]
         self.order = np.array([index for run in runs for index in run], int)
         stops = np.cumsum([len(run) for run in runs])
-        self.spans = [slice(start, stop) for start, stop in zip(stops[:-1], stops[1:], strict=True)]
+        self.spans = [slice(start, stop) for start, stop in pairwise(stops.tolist())]
         self.scale_rows = [row for row, name in enumerate(problem.scale_names) if name in priors]
         outer = [priors[design.names[index]] for index in self.bounded]
         outer += [priors[problem.scale_names[row]] for row in self.scale_rows]
@@ -69,7 +70,9 @@ class Coordinates:
         rows = replace(rows, offset=rows.offset + matrix.dense @ problem.constants[:width, None])
         place = np.zeros(problem.design.size, int)
         place[self.order] = np.arange(len(self.order))
-        whole = Likelihood(problem.family, matrix.dense @ mixing, positions, place[matrix.members], len(self.order), rows)
+        whole = Likelihood(
+            problem.family, matrix.dense @ mixing, positions, place[matrix.members], len(self.order), rows
+        )
         return Quadratic(whole, self.start) if problem.model.family == "gaussian" else whole
 
     def unrotated(self, working: Array) -> Array:
@@ -90,7 +93,9 @@ class Coordinates:
 
     def prior_precision(self, working: Array) -> tuple[Array, Array]:
         """A normal stand-in for the priors at one point, with every sd at 1: its precision, and that times its mean."""
-        distance = np.maximum(np.abs(self.unrotated(working) - self.centres), 1e-4 * np.nan_to_num(self.widths, posinf=1))
+        distance = np.maximum(
+            np.abs(self.unrotated(working) - self.centres), 1e-4 * np.nan_to_num(self.widths, posinf=1)
+        )
         each = -(self.inner_priors.score(self.centres + distance) / distance)[0]
         precision, pull, last = np.eye(len(self.order)), np.zeros(len(self.order)), self.spans[-1]
         precision[last, last] = self.rotation.T @ (each[:, None] * self.rotation)

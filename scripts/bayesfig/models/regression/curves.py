@@ -56,7 +56,9 @@ class Curve:
         eta, scales = self._predictor(values)
         for block in problem.design.groups:
             eta = eta + scales[problem.scale_names.index(block.sd)] * rng.standard_normal(len(values))
-        size, per = (np.quantile(column, 0.5, method="lower") for column in (problem.observations.size, exposure(problem)))
+        size, per = (
+            np.quantile(column, 0.5, method="lower") for column in (problem.observations.size, exposure(problem))
+        )
         eta = eta + np.log(per) * (family.link == "log")
         own, seed = scales[: len(family.scales)], rng.integers(2**63)
         # Every point gets the same random numbers, so that a band's edges are smooth.

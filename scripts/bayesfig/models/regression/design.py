@@ -51,7 +51,9 @@ def _materialise(formula: Any, frame: pd.DataFrame, **options: Any) -> Any:
 
     try:
         with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-            return formulaic.model_matrix(formula, frame, context={"sqrt": np.sqrt}, na_action="ignore", output="numpy", **options)
+            return formulaic.model_matrix(
+                formula, frame, context={"sqrt": np.sqrt}, na_action="ignore", output="numpy", **options
+            )
     except (formulaic.errors.FormulaicError, SyntaxError, TypeError, ValueError) as error:
         raise UserError(re.sub(r"\x1b\[[\d;]*m|⧛|⧚", "", str(error)), "formula") from None
 
@@ -69,7 +71,9 @@ class Variable:
         self.name = expression.replace("`", "")
         self._spec = None if self.name in frame.columns else _materialise(f"0 + {expression}", frame).model_spec
         if len(self._spec.column_names) != 1 if self._spec else frame[self.name].dtype.kind not in "iuf":
-            example = "" if self._spec else f"; {cell(frame, frame.index[0], self.name)} is '{frame[self.name].iloc[0]}'"
+            example = (
+                "" if self._spec else f"; {cell(frame, frame.index[0], self.name)} is '{frame[self.name].iloc[0]}'"
+            )
             raise UserError(f"'{self.name}' must be one column of numbers{example}", "formula")
 
     def __call__(self, frame: pd.DataFrame) -> Array:
@@ -103,7 +107,9 @@ class Design:
         self.names: list[str] = [name.replace("`", "") for name in self._spec.column_names]
         self.terms = {str(term): list(indices) for term, indices in self._spec.term_indices.items() if indices}
         self.terms = {"Intercept" if term == "1" else term.replace("`", ""): at for term, at in self.terms.items()}
-        self.factors = {str(name) for factor in self._spec.factor_contrasts for name in self._spec.factor_variables[factor]}
+        self.factors = {
+            str(name) for factor in self._spec.factor_contrasts for name in self._spec.factor_variables[factor]
+        }
         variables = [(Variable(expression, frame), knots) for expression, knots in formula.smooths]
         self._smooths = [(variable, Smooth(variable(frame), knots)) for variable, knots in variables]
         for variable, _ in self._smooths:

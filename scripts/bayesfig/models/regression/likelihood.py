@@ -16,7 +16,9 @@ CELLS_IN_CACHE = 32_768
 
 
 class Likelihood:
-    def __init__(self, family: Family, dense: Array, positions: Array, members: Array, size: int, rows: Observations) -> None:
+    def __init__(
+        self, family: Family, dense: Array, positions: Array, members: Array, size: int, rows: Observations
+    ) -> None:
         """`dense` multiplies the coefficients at `positions`; `members` holds those of each row's groups."""
         self.family, self.dense, self.positions, self.size, self.rows = family, dense, positions, size, rows
         self.members = members
@@ -26,7 +28,7 @@ class Likelihood:
         self._has_offset = rows.offset.any()
         self._pieces: dict[int, list] = {}
         # The normaliser is costly, but depends on a row only through its count.
-        values, self._repeats = np.unique(rows.y, return_counts=True) if family.counts else (np.zeros(1), [len(dense)])
+        values, self._repeats = np.unique(rows.y if family.counts else np.zeros(len(dense)), return_counts=True)
         self._values = values[:, None]
 
     def _blocks(self, points: int) -> list:
@@ -65,7 +67,10 @@ class Likelihood:
         return self.kernel(coefficients, scales) + self._over_rows(self.family.normaliser(scales, self._values))
 
     def gradient(self, coefficients: Array, scales: Array) -> tuple[Array, Array]:
-        in_coefficients, in_dense = np.zeros(coefficients.shape[::-1]), np.zeros((len(self.positions), len(coefficients)))
+        in_coefficients, in_dense = (
+            np.zeros(coefficients.shape[::-1]),
+            np.zeros((len(self.positions), len(coefficients))),
+        )
         normalisers = [self._over_rows(score) for score in self.family.normaliser_scores(scales, self._values)]
         in_scales = np.reshape(normalisers, scales.shape)
         for eta, dense, gather, rows in self._predictors(coefficients):

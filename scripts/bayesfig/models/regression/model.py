@@ -26,7 +26,9 @@ class Regression(Model):
     offset: Text | None = Field(None, description="Added to the linear predictor, such as `log(exposure)`.")
     se: Text | None = Field(None, description="For gaussian and student_t: each row's known sigma.")
     success: Text | None = Field(None, description="For bernoulli: the outcome that counts, if it is not 1 or yes.")
-    full_rank: bool = Field(True, description="If false, factors and splines keep the column that the intercept repeats.")
+    full_rank: bool = Field(
+        True, description="If false, factors and splines keep the column that the intercept repeats."
+    )
     missing: Literal["error", "drop"] = Field("error", description="What to do with a row that has a gap.")
     method: Literal["emcee"] = "emcee"
 

@@ -143,7 +143,9 @@ def build_target(problem: "RegressionProblem") -> Target:
             posterior = Posterior(problem)
             outer_peaks = _outer_peaks(posterior)
     except np.linalg.LinAlgError:
-        raise UserError("the posterior has no peak that can be found. Are the priors far too wide for the data?") from None
+        raise UserError(
+            "the posterior has no peak that can be found. Are the priors far too wide for the data?"
+        ) from None
     log_density, size, peaks = guarded(posterior.log_density), posterior.outer + posterior.inner, []
     for peak in outer_peaks:
         root = np.eye(size)

@@ -3,7 +3,7 @@
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -38,7 +38,9 @@ class RegressionProblem(Problem):
         with within("formula"):
             parts = formula.parse(model.formula)
             fixed_columns = formula.columns(parts.fixed, available)
-            smooth_columns = [name for expression, _ in parts.smooths for name in formula.columns(expression, available)]
+            smooth_columns = [
+                name for expression, _ in parts.smooths for name in formula.columns(expression, available)
+            ]
             self.predictors = list(dict.fromkeys(fixed_columns + smooth_columns))
             groups = tuple(name for group in parts.groups for name in group)
             columns = [*formula.columns(parts.response, available), *self.predictors, *groups]
@@ -91,7 +93,11 @@ class RegressionProblem(Problem):
     def _at_rows(self, values: Array, rows: Array) -> tuple[Array, Array, observations.Observations]:
         coefficients, scales = self.unpack(values)
         observed = self.observations[rows]
-        return self.design.matrix[rows].times(coefficients) + observed.offset, scales[: len(self.family.scales)], observed
+        return (
+            self.design.matrix[rows].times(coefficients) + observed.offset,
+            scales[: len(self.family.scales)],
+            observed,
+        )
 
     def expected(self, values: Array, rows: Array) -> Array:
         """As (draw, row); per trial, for a binomial."""
@@ -109,7 +115,7 @@ class RegressionProblem(Problem):
         if not all(prior.proper for prior in self.distributions.values()):
             return None
         draws = {name: prior.draw(rng, count)[:, None] for name, prior in self.distributions.items()}
-        sds = self.resolved | draws
+        sds: dict[str, Any] = self.resolved | draws
         weights = [sds[block.sd] * rng.standard_normal((count, len(block.levels))) for block in self.design.blocks]
         return np.column_stack([*draws.values(), *weights])
 

@@ -1,6 +1,6 @@
 """Finding out, before sampling, what the data cannot determine."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,7 +19,7 @@ ADVICE = "so the posterior is improper. Replace `flat` with a proper prior, such
 def triangle(columns: Array) -> Array:
     """The R of a QR factorisation, taken in blocks that fit the cache."""
     step = max(ROWS_AT_ONCE, 4 * columns.shape[1])
-    parts = [np.linalg.qr(columns[start : start + step], mode="r") for start in range(0, len(columns), step)]
+    parts: list[Any] = [np.linalg.qr(columns[start : start + step], mode="r") for start in range(0, len(columns), step)]
     return parts[0] if len(parts) == 1 else triangle(np.concatenate(parts))
 
 
@@ -64,7 +64,9 @@ def examine(problem: "RegressionProblem") -> tuple[str, ...]:
     if tied := _redundant(problem.root[:, flat], [names[index] for index in flat]):
         raise UserError(f"the data cannot tell {series(tied)} apart from each other or from zero, {ADVICE}", "priors")
     if flat and problem.family.link and (separating := _separating(problem, flat)):
-        raise UserError(f"there is separation: {series(separating)} can predict some outcomes perfectly, {ADVICE}", "priors")
+        raise UserError(
+            f"there is separation: {series(separating)} can predict some outcomes perfectly, {ADVICE}", "priors"
+        )
     counts = {"sigma": rows - len(flat), "nu": 0, "phi": 0}
     counts |= {block.sd: len(block.levels) - bool(flat) for block in problem.design.blocks}
     for name, count in counts.items():
@@ -75,6 +77,8 @@ def examine(problem: "RegressionProblem") -> tuple[str, ...]:
         fit = np.linalg.lstsq(problem.root[:, free], problem.root[:, -1])[0]
         missed = np.linalg.norm(problem.root[:, -1] - problem.root[:, free] @ fit)
         if missed <= 1e-14 * np.linalg.norm(problem.root[:, -1]) and not problem.distributions["sigma"].bounds[0]:
-            raise UserError(f"the predictors give '{problem.outcome}' exactly, which leaves sigma no posterior", "formula")
+            raise UserError(
+                f"the predictors give '{problem.outcome}' exactly, which leaves sigma no posterior", "formula"
+            )
     tied = _redundant(problem.root[:, free], [names[index] for index in free])
     return (f"The data cannot tell {series(tied)} apart; only their priors do.",) if tied else ()

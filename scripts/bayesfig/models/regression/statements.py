@@ -9,7 +9,7 @@ import numpy as np
 from bayesfig.distributions import Distribution
 from bayesfig.models.notation import Node, prior_node
 from bayesfig.summaries import Discrete, Exact, Marginal
-from bayesfig.text import literal
+from bayesfig.text import abbreviated, literal
 
 if TYPE_CHECKING:
     from bayesfig.models.regression.problem import RegressionProblem
@@ -24,9 +24,9 @@ def _coefficients(problem: "RegressionProblem") -> Iterator[Node]:
     for term, indices in problem.design.terms.items():
         for prior, alike in groupby(indices, key=lambda index: problem.resolved[names[index]]):
             run = list(alike)
-            at = f"{run[0] + first}" + f"{{:}}{run[-1] + first}" * (len(run) > 1)
+            at = f"{run[0] + first}" + rf"\!:\!{run[-1] + first}" * (len(run) > 1)
             symbol = rf"\beta_{{{at}}}"
-            meaning = literal(names[run[0]] if len(run) == 1 else term)
+            meaning = literal(abbreviated(names[run[0]] if len(run) == 1 else term))
             yield prior_node(symbol, meaning, prior, symbol if term == "Intercept" else f"{symbol} x_{{{at},i}}")
 
 

@@ -36,7 +36,9 @@ def _common_basis(data: Array, prior: Array) -> Array:
 
 
 class Transport:
-    def __init__(self, spans: list[slice], information: Array, pull: Array, prior: Array, prior_pull: Array, weights: Array) -> None:
+    def __init__(
+        self, spans: list[slice], information: Array, pull: Array, prior: Array, prior_pull: Array, weights: Array
+    ) -> None:
         """The log-likelihood is about pull·w - w·information·w / 2. `weights` scales each stage's prior precision."""
         self.stages: list[Stage] = []
         for span, weight in reversed(list(zip(spans, weights, strict=True))):

@@ -1,0 +1,42 @@
+# Sets up the environment, then forwards to Snakemake and the test tools.
+# Inside an activated conda environment from environment.yml, that environment is used instead of .venv.
+PYTHON ?= python3
+ARGS ?=
+
+ifneq ($(wildcard $(CONDA_PREFIX)/bin/bayesfig),)
+ENV := $(CONDA_PREFIX)
+READY :=
+else
+ENV := $(CURDIR)/.venv
+READY := .venv/ready
+endif
+RUN := PATH="$(ENV)/bin:$$PATH"
+
+.PHONY: results test lint test-cluster benchmark docs
+
+results: $(READY)
+	@$(RUN) snakemake $(ARGS)
+
+test: lint
+	$(RUN) pytest -n auto $(ARGS)
+
+lint: $(READY)
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) snakefmt --check Snakefile workflow
+	$(RUN) mypy
+
+test-cluster: $(READY)
+	$(RUN) tests/cluster/with-slurm pytest -m cluster $(ARGS)
+
+benchmark: $(READY)
+	$(RUN) python benchmarks/run.py $(ARGS)
+
+docs: $(READY)
+	$(RUN) python docs/generate.py
+
+.venv/ready: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	.venv/bin/python -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	.venv/bin/python -m compileall -q scripts workflow
+	touch $@

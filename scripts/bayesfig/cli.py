@@ -1,0 +1,65 @@
+"""The `bayesfig` command."""
+
+import argparse
+import json
+import os
+import sys
+from pathlib import Path
+
+from bayesfig.errors import UserError
+from bayesfig.workflow import SNAKEFILE, TEXTBOOK
+
+PROFILE = "--workflow-profile"
+
+
+def _profile(name: str, project: Path) -> str:
+    """The project's own profile of this name, or else the one that ships."""
+    for folder in (project, TEXTBOOK):
+        if (folder / "profiles" / name / "config.yaml").is_file():
+            return str(folder / "profiles" / name)
+    return name
+
+
+def run(arguments: list[str]) -> None:
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument(PROFILE, default="default")
+    chosen, rest = parser.parse_known_args(arguments)
+    options = [PROFILE, _profile(chosen.workflow_profile, Path()), "--snakefile", SNAKEFILE]
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *options, *rest])
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="bayesfig", description="From a config file to posteriors and figures.")
+    commands = parser.add_subparsers(dest="command", required=True)
+    init = commands.add_parser("init", help="start a project: the textbook, or an analysis of your own data")
+    init.add_argument("folder", type=Path)
+    init.add_argument("--data", type=Path, help="a CSV, TSV or workbook")
+    init.add_argument("--formula", help='such as "y ~ dose + (1|site)"')
+    init.add_argument("--family", help="by default, chosen to suit the outcome")
+    init.add_argument("--trials", help="the column of trials, for a binomial outcome")
+    init.add_argument("--sheet", help="the sheet, if the workbook has several")
+    commands.add_parser("run", help="build the config.yaml in this folder; takes any of Snakemake's arguments")
+    commands.add_parser("schema", help="print the config's JSON Schema")
+    return parser
+
+
+def main() -> None:
+    if sys.argv[1:2] == ["run"]:
+        run(sys.argv[2:])
+    options = _parser().parse_args()
+    from bayesfig import config, starter  # `run` has no need of the numerical libraries.
+
+    if options.command == "schema":
+        print(json.dumps(config.json_schema(), indent=1))
+        return
+    try:
+        if options.data and options.formula:
+            given = {key: value for key in ("formula", "family", "trials") if (value := getattr(options, key))}
+            starter.own_data(options.folder, options.data, options.sheet, given)
+        elif options.data or options.formula:
+            raise UserError("--data and --formula go together")
+        else:
+            starter.textbook(options.folder)
+    except (UserError, OSError) as error:
+        sys.exit(f"Error: {error}")
+    print(f"Wrote {options.folder / 'config.yaml'}. Next:\n  cd {options.folder}\n  bayesfig run")
