@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import bayesfig
-import charset_normalizer
 from bayesfig import paths
 from bayesfig.checksums import checksum, digest
 from bayesfig.errors import UserError
@@ -19,16 +18,15 @@ def _read(path: str) -> dict[str, Any]:
     path = os.path.relpath(path)
     if not os.path.isfile(path):
         raise UserError(f"there is no {path} here. To start a project, run: bayesfig init DIR")
-    text = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    return {"text": str(text).replace("\r\n", "\n"), "name": path, "folder": os.path.dirname(path), "overrides": {}}
+    return {"path": path, "checksum": checksum(path), "overrides": {}}
 
 
 def _request(workflow: Any, config: dict[str, Any]) -> dict[str, Any]:
     """Snakemake's own reading of the file is YAML 1.1 and merges with the default, so the file is read afresh."""
-    if workflow.modifier.is_module:
+    if not workflow.modifier.is_main_snakefile():
         if not config or "configfile" in config:
             return _read(config.get("configfile", "config.yaml"))
-        return {"text": json.dumps(config, indent=2), "name": "the module's config", "folder": "", "overrides": {}}
+        return {"path": None, "checksum": None, "overrides": config}
     files = workflow.overwrite_configfiles or ["config.yaml"]
     if len(files) > 1:
         raise UserError("give one --configfile; bayesfig does not merge them")
@@ -51,7 +49,7 @@ def load(workflow: Any, config: dict[str, Any]) -> dict[str, Any]:
     package = sorted(path for path in Path(bayesfig.__file__).parent.rglob("*.*") if path.suffix != ".pyc")
     latest = paths.STATE / "plans" / f"{digest([request, list(map(checksum, package)), versions()])}.json"
     if not (latest.exists() and _is_current(plan := json.loads(latest.read_bytes()))):
-        plan = pool.ask({"plan": request})
+        plan = pool.plan(request)
         write_json(latest, plan)
     if not (frozen := latest.with_stem(digest(plan))).exists():
         write_json(frozen, plan)

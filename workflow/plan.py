@@ -71,7 +71,7 @@ class Plan:
     def run(self, stage: str, name: str = "index") -> None:
         job = self.jobs[stage][name]
         try:
-            pool.ask({"job": job["spec"]}, lambda message: say(f"  {name}: {message}"), retire=job["user_code"])
+            pool.run(job["spec"], lambda message: say(f"  {name}: {message}"), retire=job["user_code"])
         except UserError as error:
             message = str(error) if str(error).startswith(job["where"]) else f"{job['where']}: {error}"
             self._failures.append(message)

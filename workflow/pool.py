@@ -1,14 +1,15 @@
 """Worker processes, kept warm between jobs. Each runs one job at a time, so a crash takes down only that job."""
 
-import atexit
 import json
 import os
-import signal
+import socket
 import subprocess
 import sys
+import threading
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from functools import cache
+from typing import IO, Any
 
 from bayesfig.errors import UserError
 
@@ -21,51 +22,67 @@ ENVIRONMENT = {
     "HDF5_USE_FILE_LOCKING": "FALSE",
 }
 
-_idle: list[subprocess.Popen] = []
+# Ctrl-C ends it silently, and the collector waits until the imports are over.
+START = """
+import gc, signal, socket, sys
+signal.signal(signal.SIGINT, signal.SIG_DFL)
+gc.disable()
+from bayesfig.worker import serve
+serve(socket.socket(fileno=int(sys.argv[1])))
+"""
+
+_idle: list[IO[str]] = []
+_lock = threading.Lock()
 
 
-def _start() -> subprocess.Popen:
-    command = [sys.executable, "-P", "-m", "bayesfig.worker"]
-    return subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=os.environ | ENVIRONMENT, text=True
-    )
+@cache
+def _server() -> tuple[subprocess.Popen, socket.socket]:
+    ours, theirs = socket.socketpair()
+    with theirs:
+        command = [sys.executable, "-P", "-c", START, str(theirs.fileno())]
+        environment = os.environ | ENVIRONMENT
+        return subprocess.Popen(command, stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()], env=environment), ours
 
 
-def _take() -> subprocess.Popen:
-    with suppress(IndexError):
-        while (worker := _idle.pop()).poll() is not None:
-            pass
-        return worker
-    return _start()
+def _connect(purpose: bytes) -> IO[str]:
+    ours, theirs = socket.socketpair()
+    with _lock, ours, theirs:
+        if _server()[0].poll() is not None:
+            _server.cache_clear()
+        socket.send_fds(_server()[1], [purpose], [theirs.fileno()])
+        return ours.makefile("rw")
 
 
-def _stop(worker: subprocess.Popen) -> int:
-    worker.kill()
-    return worker.wait()
-
-
-@atexit.register
-def _stop_all() -> None:
-    while _idle:
-        _stop(_idle.pop())
-
-
-def ask(request: dict[str, Any], on_progress: Callable[[str], None] = print, *, retire: bool = False) -> Any:
-    """With `retire`, the worker is not used again: a user's code may have changed its state."""
-    worker = _take()
-    assert worker.stdin and worker.stdout
-    with suppress(BrokenPipeError):
-        print(json.dumps(request), file=worker.stdin, flush=True)
-    for reply in map(json.loads, worker.stdout):
-        if "progress" in reply:
+def _exchange(stream: IO[str], request: dict[str, Any], on_progress: Callable[[str], None]) -> dict[str, Any]:
+    with suppress(ConnectionError):
+        print(json.dumps(request), file=stream, flush=True)
+        for reply in map(json.loads, stream):
+            if "progress" not in reply:
+                return reply
             on_progress(reply["progress"])
-            continue
-        (_stop if retire else _idle.append)(worker)
-        if "error" in reply:
-            raise UserError(reply["error"])
-        return reply["result"]
-    status = worker.wait()
-    if status == -signal.SIGINT:
-        raise UserError("it was interrupted")
-    ending = f"was killed by {signal.Signals(-status).name}" if status < 0 else f"exited with status {status}"
-    raise UserError(f"its process {ending}{'; it may have run out of memory' * (status == -signal.SIGKILL)}")
+    raise UserError("its process died: it was interrupted or killed, perhaps for lack of memory")
+
+
+def _result(reply: dict[str, Any]) -> Any:
+    if "error" in reply:
+        raise UserError(reply["error"])
+    return reply["result"]
+
+
+def plan(request: dict[str, Any]) -> dict[str, Any]:
+    with _connect(b"p") as stream:
+        return _result(_exchange(stream, {"plan": request}, print))
+
+
+def run(spec_path: str, on_progress: Callable[[str], None], *, retire: bool) -> None:
+    """With `retire`, the worker is not used again: a user's code may have changed its state."""
+    try:
+        worker = _idle.pop()
+    except IndexError:
+        worker = _connect(b"w")
+    reply = _exchange(worker, {"job": spec_path}, on_progress)
+    if retire:
+        worker.close()
+    else:
+        _idle.append(worker)
+    _result(reply)

@@ -1,8 +1,18 @@
-"""Writing a file whole or not at all."""
+"""Reading text as people save it, and writing a file whole or not at all."""
 
 import json
 import os
 from pathlib import Path
+
+
+def decode(content: bytes, encoding: str | None = None) -> str:
+    """By its byte-order mark, or as UTF-8, or else as Windows-1252. Lines end in a newline alone."""
+    from bs4.dammit import UnicodeDammit  # Snakemake's own process has no use for it.
+
+    text = (
+        UnicodeDammit(content, [encoding] if encoding else [], user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+    )
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def write_json(path: Path, value: object) -> None:

@@ -5,7 +5,7 @@ from functools import cache
 from importlib.metadata import version
 
 LIBRARIES = (
-    "bayesfig arviz-stats charset-normalizer emcee fonttools formulaic h5netcdf h5py jinja2 matplotlib numpy pandas "
+    "bayesfig arviz-stats beautifulsoup4 emcee fonttools formulaic h5netcdf h5py jinja2 matplotlib numpy pandas "
     "pillow pyarrow pylatexenc python-calamine scipy seaborn"
 )
 

@@ -1,15 +1,17 @@
-"""A process that plans builds and runs jobs, one request after another, so that libraries are imported once.
+"""The processes that plan builds and run jobs.
 
-Requests arrive on standard input and replies leave on standard output, as lines of JSON. It exits as soon as its input
-closes, so it never outlives the Snakemake that started it.
+The first one imports the libraries and plans the build, and forks the workers, which so start with both in memory.
+Each is handed a socket that carries requests and replies as lines of JSON, and exits as soon as that closes, so none
+outlives the Snakemake that started it.
 """
 
+import gc
 import json
 import logging
 import os
 import queue
 import signal
-import sys
+import socket
 import threading
 import time
 import traceback
@@ -18,6 +20,8 @@ from typing import IO, Any
 
 from bayesfig import paths
 from bayesfig.errors import UserError
+from bayesfig.planning.planner import plan
+from bayesfig.steps.job import Job
 
 QUIET_SECONDS = 4
 
@@ -40,8 +44,6 @@ class Reporter(logging.Handler):
 
 
 def _run(spec_path: str) -> None:
-    from bayesfig.steps.job import Job
-
     job = Job(spec_path)
     log = paths.log(job.stage, job.name)
     log.parent.mkdir(parents=True, exist_ok=True)
@@ -59,8 +61,6 @@ def _answer(request: dict[str, Any]) -> dict[str, Any]:
         if "job" in request:
             _run(request["job"])
             return {"result": None}
-        from bayesfig.planning.planner import plan
-
         return {"result": plan(**request["plan"])}
     except (UserError, OSError) as error:
         return {"error": str(error)}
@@ -68,26 +68,42 @@ def _answer(request: dict[str, Any]) -> dict[str, Any]:
         return {"error": f"this is a fault in bayesfig.\n{traceback.format_exc()}"}
 
 
-def _listen(requests: queue.SimpleQueue) -> None:
-    for line in sys.stdin:
-        requests.put(json.loads(line))
-    os._exit(0)
+def _listen(stream: IO[str], requests: queue.SimpleQueue) -> None:
+    try:
+        for line in stream:
+            requests.put(json.loads(line))
+    finally:
+        os._exit(0)
 
 
-def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    reporter = Reporter(os.fdopen(os.dup(1), "w"))
-    os.dup2(2, 1)  # Whatever else prints must not pass for a reply.
+def _work(connection: socket.socket) -> None:
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    reporter = Reporter(connection.makefile("w"))
     progress = logging.getLogger("bayesfig.progress")
     progress.addHandler(reporter)
     progress.setLevel(logging.INFO)
     requests: queue.SimpleQueue = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=[requests], daemon=True).start()
+    threading.Thread(target=_listen, args=[connection.makefile(), requests], daemon=True).start()
     while True:
         request = requests.get()
         reporter.last = time.monotonic()
         reporter.send(**_answer(request))
 
 
-if __name__ == "__main__":
-    main()
+def serve(control: socket.socket) -> None:
+    """Each message on `control` brings a socket, and says whether to plan here or to fork a worker."""
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    while (received := socket.recv_fds(control, 1, 1))[0]:
+        with socket.socket(fileno=received[1][0]) as connection:
+            gc.freeze()  # Collecting what was imported would take time, and copy every page in each worker.
+            gc.enable()
+            if received[0] == b"p":
+                with connection.makefile("rw") as stream:
+                    Reporter(stream).send(**_answer(json.loads(stream.readline())))
+            elif not os.fork():
+                control.close()
+                try:
+                    _work(connection)
+                finally:
+                    os._exit(1)
+    os._exit(0)

@@ -7,7 +7,6 @@ from collections import Counter
 from pathlib import Path
 from typing import Literal
 
-import charset_normalizer
 import pandas as pd
 from pydantic import Field
 from python_calamine import CalamineError, CalamineWorkbook
@@ -16,6 +15,7 @@ from bayesfig import limits
 from bayesfig.data import layout
 from bayesfig.data.cells import tidy
 from bayesfig.errors import UserError, require
+from bayesfig.files import decode
 from bayesfig.spec import Spec, Text
 
 SPREADSHEETS = {".xlsx", ".xlsm", ".xls", ".ods"}
@@ -33,7 +33,7 @@ class Reading(Spec):
 
 def _sheet_as_text(path: Path, sheet: str | None) -> str:
     try:
-        book = CalamineWorkbook.from_path(path)
+        book = CalamineWorkbook.from_path(path, load_merged_cells=False)
         filled = [name for name in book.sheet_names if book.get_sheet_by_name(name).height]
     except CalamineError as error:
         raise UserError(f"it cannot be opened as a workbook ({error})") from None
@@ -45,11 +45,9 @@ def _sheet_as_text(path: Path, sheet: str | None) -> str:
 
 
 def _file_as_text(path: Path, encoding: str | None) -> str:
-    encodings = [encoding] if encoding else ["utf_8", "utf_16", "cp1252"]
-    matches = charset_normalizer.from_path(path, cp_isolation=encodings, threshold=1.0, enable_fallback=False)
-    if not matches or "\0" in (text := str(matches.best())):
-        raise UserError(f"it is not text in {', '.join(encodings)}. Save it as CSV UTF-8, or give `encoding:`")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    if "\0" in (text := decode(path.read_bytes(), encoding)):
+        raise UserError("it is not text. Save it as CSV UTF-8, or give its `encoding:`")
+    return text
 
 
 def _column_names(header: list[str], body: layout.Rows) -> list[str]:

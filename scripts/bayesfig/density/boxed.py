@@ -40,4 +40,4 @@ class Boxed:
         if not peaks or np.abs(peaks[0].root).max() > 1e30:
             raise UserError("the density has no peak, so the posterior is improper. Add a prior or bounds")
         peaks = distinct(peaks + with_neighbours(log_density, peaks[0], peaks[0].root.T))
-        return Target(log_density, self.bounds.constrain, peaks, cost=size)
+        return Target(log_density, self.bounds.constrain, peaks, cost=size, suspects=size)

@@ -25,4 +25,5 @@ class Target:
     to_parameters: Batched
     peaks: list[Peak]  # the heaviest first
     cost: int  # roughly the operations in one evaluation; chooses the number of walkers
+    suspects: int  # how many of the first coordinates may well be skewed
     gradient: Batched | None = None

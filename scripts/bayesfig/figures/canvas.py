@@ -97,7 +97,7 @@ class Canvas:
         self, ax: Axes, label: str, x: float, y: float, lift: float = 0.3, escape: str = "up", **style: Any
     ) -> None:
         """A label `lift` ems above a point (below, if negative) that moves until it is clear of other labels."""
-        style: dict[str, Any] = {
+        style = {
             "ha": "center",
             "va": "bottom" if lift >= 0 else "top",
             "fontsize": theme.em(0.9),

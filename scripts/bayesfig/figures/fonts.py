@@ -37,7 +37,7 @@ def _family_with(character: str) -> str:
 def _fallbacks(label: str) -> list[str]:
     if label.isascii():
         return []
-    known = [_characters(font_manager.findfont(FontProperties([name]))) for name in mpl.rcParams["font.family"]]
+    known = [_characters(font_manager.findfont(FontProperties(family=[name]))) for name in mpl.rcParams["font.family"]]
     lacking = sorted(c for c in set(label) if c.isprintable() and not any(c in font for font in known))
     return list(dict.fromkeys(map(_family_with, lacking)))
 
@@ -53,7 +53,7 @@ def cover(figure: Figure) -> None:
 
 def width(label: str, size: float, weight: str = "normal") -> float:
     """In points, of the longest line."""
-    font = FontProperties([*mpl.rcParams["font.family"], *_fallbacks(label)], size=size, weight=weight)
+    font = FontProperties(family=[*mpl.rcParams["font.family"], *_fallbacks(label)], size=size, weight=weight)
     widths = []
     for row in label.split("\n"):
         maths = any(is_maths for _, is_maths in runs(row))

@@ -148,5 +148,7 @@ def _draw_tree(ax: Axes, root: Fork, depth: int, colours: list[str]) -> None:
         ax.add_collection(
             EllipseCollection(sizes, sizes, 0, units="xy", offsets=ends, offset_transform=ax.transData, **style)
         )
-    ax.set(xlim=(-1.09, 1.09), ylim=(-1.09, 1.09), aspect="equal")
+    ax.update_datalim([(-1.09, -1.09), (1.09, 1.09)])
+    ax.margins(0)
+    ax.set_aspect("equal", adjustable="datalim")
     ax.set_axis_off()

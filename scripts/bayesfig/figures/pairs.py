@@ -60,6 +60,7 @@ class Pairs(ModelFigure):
                     0.5,
                     f"$r$ = {number(correlation, 3 if abs(correlation) > 0.99 else 2)}",
                     ha="center",
+                    transform=ax.transAxes,
                     va="center",
                 )
                 ax.set_axis_off()

@@ -92,8 +92,8 @@ class Updates(ModelFigure):
         marks.colour_bar(ax, scale, "Observations so far", MaxNLocator(9, integer=True, steps=[1, 2, 5, 10]))
 
     def _panels(self, canvas: Canvas, axes: list[Axes], curves: list, titles: list[str], label: str) -> None:
-        for index, ax in enumerate(axes):
-            canvas.key(None, "after this step", *marks.filled(ax, *curves[index], theme.MAIN, 0.35))
+        for index, (ax, (x, y)) in enumerate(zip(axes, curves, strict=True)):
+            canvas.key(None, "after this step", *marks.filled(ax, x, y, strength=0.35))
             if index:
                 before = ax.plot(
                     *curves[index - 1], color=theme.GREY, linestyle=theme.DASHES[1], linewidth=theme.line(0.6)

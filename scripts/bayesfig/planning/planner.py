@@ -3,13 +3,15 @@
 import json
 import os
 from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
 from bayesfig import derived, paths
 from bayesfig.config import validate
 from bayesfig.errors import UserError, rooted
 from bayesfig.exhibit import Exhibit
-from bayesfig.files import write_json
+from bayesfig.files import decode, write_json
 from bayesfig.inputs import NotFetched
 from bayesfig.planning.jobs import Job, jobs_of
 from bayesfig.planning.listing import gallery_job
@@ -21,7 +23,7 @@ from bayesfig.studies.base import Study
 
 def _merged(values: Any, overrides: Any) -> Any:
     if not (isinstance(values, dict) and isinstance(overrides, dict)):
-        return overrides
+        return values if overrides == {} else overrides
     return values | {key: _merged(values.get(key), value) for key, value in overrides.items()}
 
 
@@ -56,7 +58,7 @@ def _wanted(project: Project, jobs: dict[Key, list[Job]]) -> tuple[list[Key], di
 
 
 def _plan(source: Source, folder: str, overrides: dict[str, Any]) -> dict[str, Any]:
-    project = Project(validate(_merged(source.parse(), overrides) if overrides else source.parse(), folder))
+    project = Project(validate(_merged(source.parse(), overrides), folder))
     jobs = {key: jobs_of(project, key) for key in project.specs}
     # A spec is written only once it has passed, so one that exists needs no second check.
     fresh = [job for each in jobs.values() for job in each if not job.spec_path.exists()]
@@ -88,9 +90,13 @@ def _plan(source: Source, folder: str, overrides: dict[str, Any]) -> dict[str, A
     return {"jobs": stages, "names": names, "default": default, "files": project.checksums, "watched": watched}
 
 
-def plan(text: str, name: str, folder: str, overrides: dict[str, Any]) -> dict[str, Any]:
-    source = Source(text, name)
+def plan(path: str | None, checksum: str | None, overrides: dict[str, Any]) -> dict[str, Any]:
+    """Without a path, the overrides are the whole config. `checksum` is the file's, as the caller saw it."""
+    content = Path(path).read_bytes() if path else json.dumps(overrides, indent=2, ensure_ascii=False).encode()
+    if checksum and sha256(content).hexdigest() != checksum:
+        raise UserError(f"{path}: it changed while it was being read. Run again")
+    source = Source(decode(content), path or "the module's config")
     try:
-        return _plan(source, folder, overrides)
+        return _plan(source, os.path.dirname(path or ""), overrides)
     except UserError as error:
         raise UserError(source.explain(error)) from None

@@ -17,6 +17,7 @@ progress = logging.getLogger("bayesfig.progress")
 Diagnostics = dict[str, dict[str, float]]
 
 WATCHED = 2
+RESTARTS = 2
 DRAWS_PER_ESS = 8  # past this many, the draws are thinned
 
 
@@ -32,7 +33,7 @@ def _ess_of_slowest(trace: Array) -> float:
     """Ranking every parameter takes long, so those that look slowest are tried first."""
     with np.errstate(all="ignore"):
         watched = np.argsort(-correlation_times(trace[-50:]))[:WATCHED]
-    return min(map(diagnostics.ess_bulk, _chains(trace[:, :, watched])))
+    return min(diagnostics.convergence(chains)["ess_bulk"] for chains in _chains(trace[:, :, watched]))
 
 
 def _failure(found: Diagnostics, settings: Sampler, steps: int) -> NotConverged:
@@ -46,35 +47,56 @@ def _failure(found: Diagnostics, settings: Sampler, steps: int) -> NotConverged:
     )
 
 
+class _Run:
+    """Draws taken after a warm-up, during which nothing adapts."""
+
+    def __init__(self, walkers: Walkers, settings: Sampler) -> None:
+        self.walkers, self.settings = walkers, settings
+        time = walkers.warm_up(walkers.steps + settings.max_steps // 8)
+        self.warm_up, self.thin = walkers.steps, max(1, int(time / 2))
+        self.wanted = max(1.03 * settings.ess * time / walkers.count / self.thin, 10)
+        self.latest = self.trace = np.empty(0)
+
+    def extend(self) -> bool:
+        """Whether the budget is now spent."""
+        walkers, affordable = self.walkers, (self.settings.max_steps - self.walkers.steps) // self.thin
+        more = max(min(ceil(self.wanted) - len(self.trace), affordable), 2 if len(self.trace) else 4)
+        self.latest = walkers.advance(more, self.thin)
+        with np.errstate(over="ignore"):
+            values = np.array([walkers.target.to_parameters(step) for step in self.latest])
+        self.trace = np.concatenate([self.trace, values]) if len(self.trace) else values
+        return more >= affordable
+
+    def aim(self, ess: float) -> None:
+        """At the target, given the ESS so far. Once that is met, it is R-hat that needs more."""
+        goal, kept = self.settings.ess, len(self.trace)
+        self.wanted = kept * (min(1.06 * goal / max(ess, 1), 3) if ess < goal else 1.5)
+        if self.wanted * self.walkers.count > DRAWS_PER_ESS * max(goal, 2000) and kept >= 8:
+            self.trace, self.thin, self.wanted = self.trace[::-2][::-1], 2 * self.thin, self.wanted / 2
+
+
 def sample(target: Target, names: list[str], settings: Sampler, rng: Generator) -> tuple[Array, Diagnostics, dict]:
     """Draws as (parameter, chain, draw), their diagnostics, and how they were made."""
     walkers = Walkers(target, settings.ess, rng)
-    time = walkers.warm_up(settings.max_steps // 4)
-    warm_up, thin = walkers.steps, max(1, int(time / 2))
-    trace = np.empty((0, walkers.count, len(names)))
-    wanted = max(0.9 * settings.ess * time / walkers.count / thin, 10)
+    run, restarts = _Run(walkers, settings), 0
     while True:
-        affordable = (settings.max_steps - walkers.steps) // thin
-        more = max(min(ceil(wanted) - len(trace), affordable), 2 if len(trace) else 4)
-        free = walkers.advance(more, thin)
-        with np.errstate(over="ignore"):
-            values = target.to_parameters(free.reshape(-1, free.shape[2]))
-        trace = np.concatenate([trace, values.reshape(more, walkers.count, -1)])
-        spent = more >= affordable
-        ess = _ess_of_slowest(trace) if len(names) > 2 * WATCHED else np.inf
+        spent = run.extend()
+        ess = _ess_of_slowest(run.trace) if len(names) > 2 * WATCHED else np.inf
         if ess >= settings.ess or spent:
-            draws = _chains(trace)
+            draws = _chains(run.trace)
             found = dict(zip(names, map(diagnostics.convergence, draws), strict=True))
-            ess = np.min([entry["ess_bulk"] for entry in found.values()])
+            ess = min(entry["ess_bulk"] for entry in found.values())
             if ess >= settings.ess and all(entry["r_hat"] < settings.r_hat for entry in found.values()):
-                return (
-                    draws,
-                    found,
-                    {"walkers": walkers.count, "warm_up": warm_up, "steps": walkers.steps, "thin": thin},
-                )
-            if spent or not np.isfinite(ess):
+                effort = {"walkers": walkers.count, "warm_up": run.warm_up, "steps": walkers.steps, "thin": run.thin}
+                return draws, found, effort
+            if spent:
                 raise _failure(found, settings, walkers.steps)
         progress.info(f"bulk ESS {ess:,.0f} of {settings.ess:,} after {walkers.steps:,} steps")
-        wanted = len(trace) * min(1.06 * settings.ess / max(ess, 1), 3) if ess < settings.ess else 1.5 * len(trace)
-        if wanted * walkers.count > DRAWS_PER_ESS * max(settings.ess, 2000) and len(trace) >= 8:
-            trace, thin, wanted = trace[::-2][::-1], 2 * thin, wanted / 2
+        time = len(run.trace) * walkers.count / max(ess, 1)
+        if ess < 0.4 * settings.ess and time > 8 and restarts < RESTARTS and len(run.trace) == len(run.latest):
+            # The warm-up missed something that these draws have found. They become more warm-up.
+            walkers.refit(run.latest, time / 2)
+            walkers.go_local()
+            run, restarts = _Run(walkers, settings), restarts + 1
+        else:
+            run.aim(ess)

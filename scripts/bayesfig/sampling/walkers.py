@@ -4,14 +4,15 @@ import emcee
 import numpy as np
 
 from bayesfig.arrays import Array, Generator
+from bayesfig.density.peaks import guarded
 from bayesfig.density.target import Target
 from bayesfig.errors import UserError
-from bayesfig.sampling import moves
+from bayesfig.sampling import moves, warp
 from bayesfig.sampling.approximation import Approximation
 from bayesfig.sampling.moves import ENSEMBLES
 
-MOST_KICKS = 24
-LOCAL_SHARE = 0.06
+MOST_KICKS = 16
+MINOR_SHARE = 0.05  # of steps, for the move that does not do most of the work
 
 
 def correlation_times(trace: Array) -> Array:
@@ -21,82 +22,110 @@ def correlation_times(trace: Array) -> Array:
 
 
 class Walkers:
-    """One emcee sampler moves all the ensembles, for speed. No move lets one ensemble see another."""
+    """One emcee sampler moves all the ensembles, for speed. No move lets one ensemble see another.
+
+    Steps are of two kinds: an independent proposal, and a local move that follows the gradient where there is one.
+    """
 
     def __init__(self, target: Target, ess: int, rng: Generator) -> None:
         self.target, self.rng = target, rng
-        self.approximation = Approximation.at(target.peaks)
-        self.kicks = 0  # none: the independence move does the work
-        self.local_share = LOCAL_SHARE
-        self.steps = 0
+        self.profiles = warp.profiled(target) if len(target.peaks) == 1 else {}
+        self.warp, self.approximation = warp.Warp.through(self.profiles), Approximation.at(target.peaks)
+        self.local_share, self.kicks, self.steps = MINOR_SHARE, 2, 0
+        self.log_density = guarded(lambda y: target.log_density(self.warp.forward(y)) + self.warp.log_jacobian(y))
         # Many walkers share emcee's cost per step, but each one has to be warmed up.
-        self.count = ENSEMBLES * (64 if target.cost < 1000 and ess >= 5000 else 16 if target.cost > 20_000 else 32)
+        self.count = ENSEMBLES * (64 if target.cost < 1000 and ess >= 5000 else 16 if target.cost > 50_000 else 32)
         self.state = self._dispersed()
 
     def _dispersed(self) -> emcee.State:
-        peak = self.target.peaks[0]
+        peak, size = self.target.peaks[0], len(self.target.peaks[0].centre)
         points = self.approximation.draw(self.count, self.rng)
         if len(self.target.peaks) == 1:
-            points += (points - peak.centre) / np.sqrt(len(peak.centre))
+            points += (points - peak.centre) / np.sqrt(size)
         for _ in range(60):
-            heights = self.target.log_density(points)
-            if not (lost := heights < self._floor(peak.height)).any():
+            heights = self.log_density(points)
+            if not (stranded := heights < peak.height - 40 - 3 * size).any():
                 seeded = np.random.RandomState(self.rng.integers(2**32))
                 return emcee.State(points, log_prob=heights, random_state=seeded.get_state())
-            points[lost] = (points[lost] + peak.centre) / 2
+            points[stranded] = (points[stranded] + peak.centre) / 2
         raise UserError("the density is not finite around its peak; declare the bounds of each parameter")
 
-    def _floor(self, height: float) -> float:
-        """A log density so low that a walker there is stranded, not exploring."""
-        return height - 40 - 3 * len(self.target.peaks[0].centre)
-
-    def _moves(self) -> list[tuple[emcee.moves.Move, float]]:
-        independence = moves.independence(self.approximation, self.rng)
-        if not (self.kicks and self.target.gradient):
-            return [(independence, 1 - self.local_share), (moves.Differential(), self.local_share)]
-        hamiltonian = moves.hamiltonian(self.target.gradient, self.approximation.components[0], self.kicks, self.rng)
-        share = 0.5 if len(self.target.peaks) > 1 else LOCAL_SHARE
-        return [(hamiltonian, 1 - share), (independence, share)]
+    def _local_move(self) -> emcee.moves.Move:
+        gradient, bend = self.target.gradient, self.warp
+        if gradient is None or len(self.target.peaks) > 1:
+            return moves.Differential()
+        frame = self.approximation.components[0]
+        return moves.hamiltonian(lambda y: bend.pull_back(y, gradient(bend.forward(y))), frame, self.kicks, self.rng)
 
     def advance(self, kept: int, thin: int = 1) -> Array:
-        """The next `kept` positions, `thin` steps apart, as (step, walker, coordinate)."""
+        """The next `kept` positions, `thin` steps apart, as (step, walker, coordinate) in the target's coordinates."""
         size = self.state.coords.shape[1]
-        sampler = emcee.EnsembleSampler(self.count, size, self.target.log_density, moves=self._moves(), vectorize=True)
+        mix = [
+            (moves.independence(self.approximation, self.rng), 1 - self.local_share),
+            (self._local_move(), self.local_share),
+        ]
+        sampler = emcee.EnsembleSampler(self.count, size, self.log_density, moves=mix, vectorize=True)
         trace = np.empty((kept, self.count, size))
         states = sampler.sample(self.state, iterations=kept, thin_by=thin, store=False, skip_initial_state_check=True)
         for step, self.state in enumerate(states):
-            trace[step] = self.state.coords
+            trace[step] = self.warp.forward(self.state.coords)
         self.steps += kept * thin
         return trace
 
-    def _tune_moves(self, acceptance: float) -> bool:
-        """Whether anything had to change."""
-        before = self.kicks, self.local_share
-        if not self.target.gradient:
-            self.local_share = LOCAL_SHARE if acceptance > 0.6 else 0.5
-        elif acceptance < (0.66 if self.kicks else 0.52):
-            self.kicks = min(self.kicks + 1 + self.kicks // 2, MOST_KICKS)
-        return before != (self.kicks, self.local_share)
+    def refit(self, trace: Array, time: float) -> None:
+        """Fit the warp and the approximation to a trace whose correlation time, in its own steps, is `time`."""
+        points, efficiency = trace.reshape(-1, trace.shape[2]), float(np.clip(1 / time, 1 / len(trace), 1))
+        if len(self.target.peaks) == 1:
+            self.warp = warp.Warp.through(warp.sampled(points, efficiency * len(points), self.profiles))
+            self.state.coords = self.warp.inverse(trace[-1])
+            self.state.log_prob = self.log_density(self.state.coords)
+        self.approximation = self.approximation.refitted(self.warp.inverse(points), efficiency)
+
+    def _holding_time(self, trace: Array) -> float:
+        """The mean number of independent proposals that a walker refuses before it takes one.
+
+        Unlike the rate of acceptance, this shows up the few places where a walker is trapped.
+        """
+        proposals = self.approximation.draw(self.count, self.rng)
+        points = np.concatenate([proposals, self.warp.inverse(trace[len(trace) // 2]), self.state.coords])
+        weights = self.log_density(points) - self.approximation.log_density(points)
+        chances = np.exp(np.minimum(weights[: self.count] - weights[self.count :, None], 0)).mean(axis=1)
+        return float((1 / np.maximum(chances, 1e-3)).mean())
+
+    def go_local(self) -> bool:
+        """Let the local move do the work. Whether that is a change."""
+        follows_gradient = self.target.gradient and len(self.target.peaks) == 1
+        before, self.local_share = self.local_share, 1 - MINOR_SHARE if follows_gradient else 0.5
+        return before != self.local_share
+
+    def _retune(self, trace: Array) -> bool:
+        """Whether the moves had to change."""
+        if self.local_share == MINOR_SHARE:
+            return self._holding_time(trace) > 1.9 and self.go_local()
+        acceptance = (np.diff(trace[:, :, 0], axis=0) != 0).mean()
+        if self.local_share == 0.5 or acceptance > 0.72 or self.kicks == MOST_KICKS:
+            return False
+        self.kicks = min(self.kicks + (self.kicks + 1) // 2, MOST_KICKS)
+        return True
 
     def warm_up(self, most_steps: int) -> float:
-        """Adapt in rounds until one round is long enough to forget its start and shows no drift.
+        """Adapt in rounds until one is long enough to forget its start and shows no drift.
 
-        Returns the correlation time. Nothing adapts afterwards.
+        Returns the correlation time.
         """
         length, time = 4, 1.0
         for round_number in range(14):
             thin = 1 + length // 100
             trace = self.advance(length // thin, thin)
-            early, late = np.array_split(trace, 2)
-            time = thin * float(correlation_times(trace).max())
-            self.approximation = self.approximation.refitted(
-                trace[1:].reshape(-1, trace.shape[2]), min(max(thin / time, 1 / len(trace)), 1)
+            time = thin * float(
+                correlation_times(self.warp.inverse(trace.reshape(-1, trace.shape[2])).reshape(trace.shape)).max()
             )
-            acceptance = float((np.diff(trace[:, :, 0], axis=0) != 0).mean())
-            retuned = (round_number > 0 or acceptance < 0.3) and thin == 1 and self._tune_moves(acceptance)
+            self.refit(trace[1:], time / thin)
+            retuned = (round_number > 0 or time > 6) and thin == 1 and self._retune(trace)
+            early, late = np.array_split(trace, 2)
             shifts = late.mean(axis=0) - early.mean(axis=0)
             drifting = (np.abs(shifts.mean(axis=0)) > 4.5 * shifts.std(axis=0) / np.sqrt(self.count)).any()
             if (round_number > 0 and length >= 3 * time and not (retuned or drifting)) or self.steps > most_steps:
                 break
-            length = 6 if retuned and round_number < 8 else int(np.clip(3.5 * time, length + 4, 2 * length))
+            length = 8 if retuned and round_number < 8 else int(np.clip(3.5 * time, length + 4, 2 * length))
         return time

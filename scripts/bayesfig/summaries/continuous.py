@@ -114,8 +114,8 @@ class Gridded(Continuous):
 
     @property
     def moments(self) -> tuple[float, float]:
-        mean = float(self.masses @ self.values)
-        return mean, np.sqrt(self.masses @ (self.values - mean) ** 2)
+        mean = self.masses @ self.values
+        return float(mean), float(np.sqrt(self.masses @ (self.values - mean) ** 2))
 
     def cdf(self, x: Any) -> Array:
         return np.interp(x, self.values, self._cumulative)

@@ -157,4 +157,6 @@ def build_target(problem: "RegressionProblem") -> Target:
         slopes = (posterior.parameters(top.centre + top.root.T) - posterior.parameters(top.centre[None])).T
         directions = slopes / np.linalg.norm(slopes, axis=1, keepdims=True) @ top.root.T
         peaks = distinct(peaks + with_neighbours(log_density, top, directions))
-    return Target(log_density, posterior.parameters, peaks, posterior.likelihood.cost, posterior.gradient)
+    return Target(
+        log_density, posterior.parameters, peaks, posterior.likelihood.cost, posterior.outer, posterior.gradient
+    )

@@ -1,0 +1,159 @@
+import io
+import json
+import os
+import re
+import subprocess
+import sys
+from itertools import combinations
+from pathlib import Path
+from textwrap import dedent
+
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib.text import Text
+
+from bayesfig import config, paths
+from bayesfig.arrays import generator
+from bayesfig.errors import UserError
+from bayesfig.exhibit import DEFAULT_STYLE
+from bayesfig.figures import rendering, theme, typesetting
+from bayesfig.fitting import fit
+from bayesfig.planning.planner import plan
+from bayesfig.planning.project import Project
+from bayesfig.planning.source import Source
+from bayesfig.steps.job import Job
+
+ROOT = Path(__file__).parents[1]
+BIN = Path(sys.executable).parent
+ENVIRONMENT = os.environ | {"PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}"}
+
+
+class Folder:
+    """A project on disk. `build` runs its jobs in this process; `run` goes through the real command."""
+
+    def __init__(self, path):
+        self.path = Path(path)
+
+    def __truediv__(self, name):
+        return self.path / name
+
+    def write(self, name, text):
+        (self / name).parent.mkdir(parents=True, exist_ok=True)
+        (self / name).write_text(
+            dedent(text) if isinstance(text, str) else json.dumps(text, ensure_ascii=False), encoding="utf-8"
+        )
+        return self
+
+    def edit(self, old, new, name="config.yaml"):
+        text = (self / name).read_text()
+        assert old in text
+        (self / name).write_text(text.replace(old, new))
+
+    def plan(self, text=None):
+        if text is not None:
+            self.write("config.yaml", text)
+        return plan("config.yaml", None, {})
+
+    def mistake(self, text):
+        with pytest.raises(UserError) as caught:
+            self.plan(text)
+        return str(caught.value)
+
+    def build(self, text=None, stages=tuple(paths.FOLDERS)):
+        jobs = self.plan(text)["jobs"]
+        for stage in ("data", "fit", "summary", "shard", "study", "figure", "table", "gallery"):
+            for job in jobs[stage].values() if stage in stages else ():
+                Job(job["spec"]).run()
+        return self
+
+    def project(self):
+        return Project(config.validate(Source((self / "config.yaml").read_text(), "config.yaml").parse()))
+
+    def csv(self, name):
+        return pd.read_csv(self / "results" / name)
+
+    def summary(self, model):
+        return self.csv(f"summaries/{model}.csv").set_index("parameter")
+
+    def facts(self, name, stage="figure"):
+        return json.loads((self / f"results/provenance/{stage}/{name}.json").read_text())["facts"]
+
+    def command(self, *words, ok=True, env=None):
+        done = subprocess.run(
+            words, cwd=self.path, env=ENVIRONMENT | (env or {}), capture_output=True, text=True, timeout=900
+        )
+        output = done.stdout + done.stderr
+        assert (done.returncode == 0) == ok, output
+        return output
+
+    def run(self, *arguments, **options):
+        return self.command("bayesfig", "run", *arguments, **options)
+
+    def checksums(self):
+        return (self / "results/SHA256SUMS").read_text()
+
+
+def jobs_in(output):
+    return set(re.findall(r"^ *(\w+)  (\S+)$", output, re.MULTILINE))
+
+
+def _numbered(data):
+    return data if isinstance(data, pd.DataFrame) else pd.DataFrame(data)
+
+
+def bind(model, data=None):
+    """A model, from plain values, and its problem."""
+    declared = {"kind": "regression"} | model | ({"data": "d"} if data is not None else {})
+    model = config.validate({"models": {"m": declared}}).models["m"]
+    return model, model.bind(None if data is None else _numbered(data))
+
+
+def fitted(model, data=None, seed=0):
+    return fit(*bind(model, data), np.random.default_rng(seed))
+
+
+def assert_moments(draws, name, mean, sd):
+    """Within five Monte Carlo errors at an ESS of 10,000, allowing for tails heavier than normal in the sd."""
+    assert draws[name].mean() == pytest.approx(mean, abs=0.05 * sd)
+    assert draws[name].std() == pytest.approx(sd, rel=0.06)
+
+
+def drawn_texts(sheet):
+    ticks = [
+        label
+        for axes in sheet.axes
+        for ax in (axes, *axes.child_axes)
+        for axis in (ax.xaxis, ax.yaxis)
+        for label in typesetting.tick_labels(axis)
+    ]
+    others = [*sheet.texts, *(text for part in sheet.subfigs for text in part.texts)]
+    legends = [legend for part in (sheet, *sheet.subfigs) for legend in part.legends]
+    for ax in sheet.axes:
+        others += [child for child in ax.get_children() if isinstance(child, Text)]
+        others += [part for axis in (ax.xaxis, ax.yaxis) for part in (axis.label, axis.offsetText)] * ax.axison
+        legends += filter(None, [ax.get_legend()])
+    everything = [*ticks, *others, *(text for legend in legends for text in legend.texts)]
+    return [text for text in everything if text.get_visible() and text.get_text().strip()]
+
+
+def text_faults(sheet):
+    """Text that is off the page, on other text, or too small to read, as it is when saved."""
+    sheet.savefig(io.BytesIO(), format="raw")
+    boxes = [(text.get_text(), Text.get_window_extent(text).padded(-0.6)) for text in drawn_texts(sheet)]
+    assert boxes
+    page = sheet.bbox
+    faults = [f"clipped: {label}" for label, box in boxes if not (page.contains(*box.min) and page.contains(*box.max))]
+    faults += [f"overlap: {a} / {b}" for (a, first), (b, second) in combinations(boxes, 2) if first.overlaps(second)]
+    return faults + [f"tiny: {text.get_text()}" for text in drawn_texts(sheet) if text.get_fontsize() < 7]
+
+
+def page_of(project, name, theme_name="book"):
+    """A figure as its job would draw it, and its faults."""
+    figure = project.specs["figures", name]
+    figure.check(project.inputs)
+    with theme.applied(theme_name):
+        page = rendering.render(
+            figure, project.inputs, figure.over(DEFAULT_STYLE), generator(project.config.seed, "figure", name)
+        )
+        return page, text_faults(page.figure)
