@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 Generator = np.random.Generator
 
+CELLS_IN_CACHE = 32_768
+
 
 def generator(seed: int, *names: str | int) -> Generator:
     """A stream that depends on the seed and these names alone, so adding a target changes no other."""

@@ -18,21 +18,26 @@ def _scores_of_half_ranks(count: int) -> Array:
     return ndtri((np.arange(2 * count) / 2 + 5 / 8) / (count + 1 / 4))
 
 
-def _normal_scores(values: Array) -> Array:
-    """Of ranks, with ties averaged."""
-    order = values.argsort(axis=None)
-    edges = np.flatnonzero(np.diff(values.ravel()[order], prepend=-np.inf, append=np.inf))
-    scores = np.empty(values.size)
-    scores[order] = np.repeat(_scores_of_half_ranks(values.size)[edges[:-1] + edges[1:] - 1], np.diff(edges))
-    return scores.reshape(values.shape)
+def _normal_scores(order: Array, ascending: Array) -> Array:
+    """Of ranks, with ties averaged. `order` says where each of the ascending values came from."""
+    edges = np.concatenate([[0], np.flatnonzero(ascending[1:] != ascending[:-1]) + 1, [len(order)]])
+    scores = np.empty(len(order))
+    scores[order] = np.repeat(_scores_of_half_ranks(len(order))[edges[:-1] + edges[1:] - 1], edges[1:] - edges[:-1])
+    return scores
 
 
 def convergence(values: Array) -> dict[str, float]:
-    if not 0 < np.ptp(values) < np.inf:
+    order = values.argsort(axis=None)
+    ascending = values.ravel()[order]
+    if not 0 < ascending[-1] - ascending[0] < np.inf:
         return {"ess_bulk": 0.0, "r_hat": np.inf}
-    bulk, folded = _normal_scores(values), _normal_scores(np.abs(values - np.median(values)))
-    r_hat = max(float(array_stats.rhat(scores, method="split")) for scores in (bulk, folded) if np.ptp(scores))
-    return {"ess_bulk": float(array_stats.ess(bulk, method="mean")), "r_hat": r_hat}
+    distances = np.abs(ascending - (ascending[len(order) // 2] + ascending[(len(order) - 1) // 2]) / 2)
+    nearest = distances.argsort(kind="stable")  # a merge of two runs
+    both = [_normal_scores(order, ascending), _normal_scores(order[nearest], distances[nearest])]
+    bulk, folded = (scores.reshape(values.shape) for scores in both)
+    with np.errstate(invalid="ignore"):
+        r_hat = np.fmax(array_stats.rhat(bulk, method="split"), array_stats.rhat(folded, method="split"))
+    return {"ess_bulk": float(array_stats.ess(bulk, method="mean")), "r_hat": float(r_hat)}
 
 
 def precision(values: Array) -> dict[str, float]:

@@ -5,7 +5,7 @@ from math import ceil
 
 import numpy as np
 
-from bayesfig.arrays import Array, Generator
+from bayesfig.arrays import CELLS_IN_CACHE, Array, Generator
 from bayesfig.density.target import Target
 from bayesfig.errors import NotConverged
 from bayesfig.models.base import Sampler
@@ -54,7 +54,7 @@ class _Run:
         self.walkers, self.settings = walkers, settings
         time = walkers.warm_up(walkers.steps + settings.max_steps // 8)
         self.warm_up, self.thin = walkers.steps, max(1, int(time / 2))
-        self.wanted = max(1.03 * settings.ess * time / walkers.count / self.thin, 10)
+        self.wanted = max(1.1 * settings.ess * time / walkers.count / self.thin, 10)
         self.latest = self.trace = np.empty(0)
 
     def extend(self) -> bool:
@@ -63,7 +63,8 @@ class _Run:
         more = max(min(ceil(self.wanted) - len(self.trace), affordable), 2 if len(self.trace) else 4)
         self.latest = walkers.advance(more, self.thin)
         with np.errstate(over="ignore"):
-            values = np.array([walkers.target.to_parameters(step) for step in self.latest])
+            blocks = np.array_split(self.latest.reshape(-1, self.latest.shape[2]), 1 + self.latest.size // CELLS_IN_CACHE)
+            values = np.concatenate(list(map(walkers.target.to_parameters, blocks))).reshape(self.latest.shape)
         self.trace = np.concatenate([self.trace, values]) if len(self.trace) else values
         return more >= affordable
 

@@ -21,6 +21,12 @@ def correlation_times(trace: Array) -> Array:
     return np.maximum(4 * trace.var(axis=(0, 1)) / np.maximum(jumps, 1e-300) - 1, 1)
 
 
+class _Sampler(emcee.EnsembleSampler):
+    def compute_log_prob(self, coords: Array) -> tuple[Array, None]:
+        """emcee's own method checks each walker's result in a Python loop. Ours are guarded already."""
+        return self.log_prob_fn(coords), None
+
+
 class Walkers:
     """One emcee sampler moves all the ensembles, for speed. No move lets one ensemble see another.
 
@@ -64,7 +70,7 @@ class Walkers:
             (moves.independence(self.approximation, self.rng), 1 - self.local_share),
             (self._local_move(), self.local_share),
         ]
-        sampler = emcee.EnsembleSampler(self.count, size, self.log_density, moves=mix, vectorize=True)
+        sampler = _Sampler(self.count, size, self.log_density, moves=mix, vectorize=True)
         trace = np.empty((kept, self.count, size))
         states = sampler.sample(self.state, iterations=kept, thin_by=thin, store=False, skip_initial_state_check=True)
         for step, self.state in enumerate(states):

@@ -31,6 +31,16 @@ def logistic(x: Array) -> Array:
     return np.reciprocal(result, out=result)
 
 
+def sum_of_log1p(x: Array) -> Array:
+    """Down each column. Logs are slow, so pairs of rows are first merged by (1 + a)(1 + b) - 1. May overflow."""
+    while len(x) % 2 == 0 and len(x) > 16:
+        first, second = x[: len(x) // 2], x[len(x) // 2 :]
+        x = first * second
+        x += first
+        x += second
+    return np.log1p(x).sum(axis=0)
+
+
 class Family(ABC):
     title: str
     link = ""
@@ -61,6 +71,10 @@ class Family(ABC):
 
     @abstractmethod
     def draw(self, eta: Array, scales: Array, size: Array, rng: Generator) -> Array: ...
+
+    def quick_total(self, eta: Array, scales: Array, y: Array, size: Array) -> Array:
+        """The kernel summed over rows, by a way that may overflow where the kernel itself does not."""
+        return self.kernel(eta, scales, y, size).sum(axis=0)
 
     def normaliser(self, scales: Array, y: Array) -> Any:
         return 0.0
@@ -110,18 +124,25 @@ class StudentT(Gaussian):
     title = "StudentT"
     scales = ("sigma", "nu")
 
+    def _squares(self, eta: Array, scales: Array, y: Array, size: Array) -> Array:
+        squares = y - eta
+        squares *= squares
+        squares /= size**2
+        squares /= scales[1] * scales[0] ** 2
+        return squares
+
     def kernel(self, eta: Array, scales: Array, y: Array, size: Array) -> Array:
-        sigma, nu = scales
-        squares = np.square((y - eta) * (1 / size))
-        squares *= 1 / (nu * sigma**2)
-        return np.multiply(np.log1p(squares, out=squares), -(nu + 1) / 2, out=squares)
+        return -(scales[1] + 1) / 2 * np.log1p(self._squares(eta, scales, y, size))
+
+    def quick_total(self, eta: Array, scales: Array, y: Array, size: Array) -> Array:
+        return -(scales[1] + 1) / 2 * sum_of_log1p(self._squares(eta, scales, y, size))
 
     def scores(self, eta: Array, scales: Array, y: Array, size: Array) -> tuple[Array, list[Array]]:
         sigma, nu = scales
         residual, spread = y - eta, nu * (size * sigma) ** 2
         pull = (nu + 1) * residual / (spread + residual**2)
         stretch = np.einsum("ij,ij->j", pull, residual)
-        return pull, [stretch / sigma, (stretch / nu - np.log1p(residual**2 / spread).sum(axis=0)) / 2]
+        return pull, [stretch / sigma, (stretch / nu - sum_of_log1p(residual**2 / spread)) / 2]
 
     def information(self, eta: Array, scales: Array, size: Array) -> Array:
         return (scales[1] + 1) / (scales[1] + 3) * super().information(eta, scales, size)
@@ -167,9 +188,9 @@ class Binomial(Family):
 class Bernoulli(Binomial):
     title = "Bernoulli"
 
-    def kernel(self, eta: Array, scales: Array, y: Array, size: Array) -> Array:
-        losses = softplus(eta * (1 - 2 * y))
-        return np.negative(losses, out=losses)
+    def quick_total(self, eta: Array, scales: Array, y: Array, size: Array) -> Array:
+        odds_against = eta * (1 - 2 * y)
+        return -sum_of_log1p(np.exp(odds_against, out=odds_against))
 
 
 class Poisson(Family):

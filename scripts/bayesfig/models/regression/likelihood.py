@@ -8,11 +8,10 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse
 
-from bayesfig.arrays import Array
+from bayesfig.arrays import CELLS_IN_CACHE, Array
 from bayesfig.models.regression.families import Family
 from bayesfig.models.regression.observations import Observations
 
-CELLS_IN_CACHE = 32_768
 
 
 class Likelihood:
@@ -60,7 +59,8 @@ class Likelihood:
     def kernel(self, coefficients: Array, scales: Array) -> Array:
         total = np.zeros(len(coefficients))
         for eta, _, _, rows in self._predictors(coefficients):
-            total += self.family.kernel(eta, scales, rows.y, rows.size).sum(axis=0)
+            part = self.family.quick_total(eta, scales, rows.y, rows.size)
+            total += part if np.isfinite(part).all() else self.family.kernel(eta, scales, rows.y, rows.size).sum(axis=0)
         return total
 
     def log_density(self, coefficients: Array, scales: Array) -> Array:
