@@ -33,7 +33,9 @@ benchmark: $(READY)
 	$(RUN) python benchmarks/run.py $(ARGS)
 
 docs: $(READY)
-	$(RUN) python docs/generate.py
+	$(RUN) snakemake all height_weight_calibration
+	cd examples/lighthouse && $(RUN) bayesfig run
+	$(RUN) python docs/generate.py --pictures
 
 .venv/ready: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

@@ -230,6 +230,11 @@ figures:
     interval: {kind: eti}
     source: kruschke
     caption: The same predictions as a line and a ribbon.
+  height_weight_pairs:
+    kind: pairs
+    model: height_weight
+    source: kruschke
+    caption: Intercept and slope trade off almost exactly, with a correlation of {r.Intercept.height}.
 
   # The garden of forking paths
   garden:
@@ -400,9 +405,17 @@ figures:
     expect: {values: {a.rows: 278, a.mean: 13.187, a.sd: 5.323}, tolerance: 0.001, source: the data, spec: 4c3b3b16}
   mtcars_linear: {kind: workflow, model: mtcars_linear, source: wong}
   mtcars_spline: {kind: workflow, model: mtcars_spline, source: wong}
+  mtcars_spline_weights:
+    kind: forest
+    model: mtcars_spline
+    compare: 0
+    source: wong
+    caption: The weight of each of the six splines.
   mtcars_smooth: {kind: workflow, model: mtcars_smooth, source: wong}
 
 tables:
+  height_weight_data: {kind: data, data: people, rows: 5, source: kruschke, caption: The first of the book's people.}
+  height_weight_estimates: {kind: summary, model: height_weight, source: kruschke, caption: The fit behind Figure 2.5.}
   marble_bags:
     kind: hypotheses
     model: marbles

@@ -17,8 +17,9 @@ class Case:
 
     @property
     def name(self) -> str:
+        predictors = [f"{self.predictors} predictor{'s' * (self.predictors > 1)}"] * bool(self.predictors)
         extras = [*(f"{levels} groups" for levels in self.groups), *["smooth"] * self.smooth]
-        return ", ".join([self.family, f"{self.rows:,} rows", f"{self.predictors} predictors", *extras])
+        return ", ".join([self.family, f"{self.rows:,} rows", *predictors, *extras])
 
     @property
     def terms(self) -> list[str]:

@@ -4,11 +4,14 @@ import json
 import time
 from pathlib import Path
 
+import emcee
 import numpy as np
+import pandas as pd
 from arviz_stats.base import array_stats
 from measure import run
 from models import Case
 
+from bayesfig.data.dataset import DataSet
 from bayesfig.fitting import fit
 from bayesfig.models.regression.model import Regression
 
@@ -20,9 +23,9 @@ def least_ess(chains: np.ndarray) -> float:
     return float(array_stats.ess(chains, method="bulk").min())
 
 
-def ours(case: Case) -> tuple[float, np.ndarray]:
+def ours(model: Regression, data: pd.DataFrame) -> tuple[float, np.ndarray]:
     """The median over seeds, from the data frame to converged draws, with the diagnostics that decide when to stop."""
-    model, data, rates = Regression(**case.model()), case.data(), []
+    rates = []
     fit(model, model.bind(data[:60]), np.random.default_rng(0))  # imports
     for seed in range(REPEATS):
         start = time.perf_counter()
@@ -52,7 +55,7 @@ def compare(case: Case, peers: Path, folder: Path) -> dict:
     theirs = np.load(folder / "draws.npz")
     rates = {setting: least_ess(theirs[setting].T[:, None]) / seconds[setting] for setting in seconds}
     best = max(rates, key=rates.__getitem__)
-    rate, draws = ours(case)
+    rate, draws = ours(Regression(**case.model()), case.data())
     sd = theirs[best].std(axis=0)
     return {
         "Model": case.name,
@@ -64,3 +67,23 @@ def compare(case: Case, peers: Path, folder: Path) -> dict:
             float(np.abs((draws.mean(axis=0) - theirs[best].mean(axis=0)) / sd).max()), 3
         ),
     }
+
+
+def against_plain_emcee() -> dict:
+    """Figure 2.5's model. Plain emcee has 32 walkers, its default move, and a log density of one point at a time."""
+    people = DataSet(simulate="height_weight", size=57, seed=47405, stream="r").load("people", 1)
+    x, y = people["height"].to_numpy(), people["weight"].to_numpy()
+
+    def log_density(point: np.ndarray) -> float:
+        a, b, sigma = point[0], point[1], np.exp(point[2])
+        squares = ((y - a - b * x) ** 2).sum()
+        return -squares / (2 * sigma**2) - 56 * point[2] - (a**2 + b**2) / 2e4 - np.log1p((sigma / 10) ** 2)
+
+    start, walkers = time.perf_counter(), np.random.default_rng(0).normal([-120, 4, 3.3], 0.01, (32, 3))
+    sampler = emcee.EnsembleSampler(32, 3, log_density)
+    sampler.run_mcmc(walkers, 13_000)
+    elapsed = time.perf_counter() - start
+    plain = least_ess(sampler.get_chain(discard=500).T) / elapsed
+    priors = {"Intercept": "normal(0, 100)", "height": "normal(0, 100)", "sigma": "half_cauchy(10)"}
+    rate, _ = ours(Regression(kind="regression", data="d", formula="weight ~ height", priors=priors), people)
+    return {"Model": "the 57 people", "bayesfig": round(rate), "Plain emcee": round(plain), "Ratio": round(rate / plain)}

@@ -90,6 +90,7 @@ def test_a_single_column(folder, text, values):
         ("x,y\n1,2\n2,4,5\n3,5\n4,1\n", "row 3 has more cells"),
         ("x,y,y\n1,2,3\n2,4,5\n", "two columns named 'y'"),
         ("x,y\na,2\nb,4\nTotal,6\n", "row 4 .* summary"),
+        ("x,y\ndrug,2\nDrug,4\ndrug,3\nnone,1\n", "row 3, column 'x': is 'Drug' the same as 'drug'"),
         ("1,2\n3,4\n", "column names"),
         ("x,y\n", "no rows"),
         ("", "empty"),

@@ -3,6 +3,7 @@
 import json
 import os
 from pathlib import Path
+from unicodedata import normalize
 
 
 def decode(content: bytes, encoding: str | None = None) -> str:
@@ -12,7 +13,7 @@ def decode(content: bytes, encoding: str | None = None) -> str:
     text = (
         UnicodeDammit(content, [encoding] if encoding else [], user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
     )
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def write_json(path: Path, value: object) -> None:

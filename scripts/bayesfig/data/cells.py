@@ -1,6 +1,7 @@
 """Turning cells into numbers, and saying which cell is wrong when they will not turn."""
 
 import re
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
@@ -76,13 +77,27 @@ def _refuse_broken_numbers(frame: pd.DataFrame, name: str) -> None:
     raise UserError(f"{cell(frame, row, name)}: '{value}' is not a plain number. Correct or empty it. {as_factor}")
 
 
+def _refuse_near_twins(frame: pd.DataFrame, name: str) -> None:
+    """'Drug' beside 'drug' is far more often a slip than another level."""
+    spellings: dict[str, str] = {}
+    for level in frame[name].value_counts().index:
+        usual = spellings.setdefault(" ".join(normalize("NFKC", level).casefold().rstrip(".").split()), level)
+        if usual != level:
+            raise UserError(
+                f"{cell(frame, (frame[name] == level).idxmax(), name)}: is '{level}' the same as '{usual}'? Correct "
+                "it, or if they differ, list the column's values under the data set's `levels`"
+            )
+
+
 def usable(frame: pd.DataFrame, columns: list[str], *, drop: bool, labels: tuple[str, ...] = ()) -> pd.DataFrame:
     """These columns, with every cell fit for arithmetic or a level. Columns in `labels` may hold any text."""
     for name in columns:
         if f"{name} (2)" in frame.columns:
             raise UserError(f"{frame.attrs.get('origin')} has two columns named '{name}'; rename one of them")
-        if isinstance(frame[name].dtype, pd.StringDtype) and name not in labels:
-            _refuse_broken_numbers(frame, name)
+        if isinstance(frame[name].dtype, pd.StringDtype):
+            if name not in labels:
+                _refuse_broken_numbers(frame, name)
+            _refuse_near_twins(frame, name)
         elif frame[name].dtype.kind == "f" and (infinite := np.isinf(frame[name])).any():
             raise UserError(f"{cell(frame, infinite.idxmax(), name)} is infinite")
     used = frame[columns]

@@ -25,6 +25,13 @@ def _wrap(text: Text, room: float) -> bool:
     return text.get_text() != before
 
 
+def _is_empty(ax: Axes, box: Bbox) -> bool:
+    ax.get_xlim()  # settles any pending autoscaling
+    paths = [*(line.get_path() for line in ax.lines), *(path for each in ax.collections for path in each.get_paths())]
+    region = box.transformed(ax.transData.inverted())
+    return not (ax.texts or ax.patches or any(path.intersects_bbox(region, filled=False) for path in paths))
+
+
 def _add_legend(owner: Axes | SubFigure, entries: dict[str, Any], room: float) -> None:
     size = mpl.rcParams["legend.fontsize"]
     labels = [fonts.wrap(label, room - 2.5 * size, size) for label in entries]
@@ -36,6 +43,9 @@ def _add_legend(owner: Axes | SubFigure, entries: dict[str, Any], room: float) -
     if isinstance(owner, SubFigure):
         owner.legend(handles, labels, loc="outside lower center", ncols=columns)
         return
+    # A tall legend would squash the plot from above, so it goes in the corner if that is empty.
+    if len(labels) > 3 * columns and _is_empty(owner, owner.legend(handles, labels, loc="upper right").get_window_extent()):
+        return
     owner.legend(handles, labels, loc="lower left", bbox_to_anchor=(0, 1), ncols=columns)
 
 
@@ -46,9 +56,9 @@ def _lift_titles(figure: Figure) -> None:
         if cell := ax.get_subplotspec():
             rows.setdefault((cell.get_gridspec(), cell.rowspan.start), []).append(ax)
     for row in rows.values():
-        heights = [legend.get_window_extent().height for ax in row if (legend := ax.get_legend())]
+        heights = [legend.get_window_extent().y1 - ax.bbox.y1 for ax in row if (legend := ax.get_legend())]
         for ax in row if heights else ():
-            ax.set_title(ax.get_title("left"), pad=max(heights) + theme.em(0.8))
+            ax.set_title(ax.get_title("left"), pad=max(*heights, 0) + theme.em(0.55))
 
 
 def tick_labels(axis: Axis) -> list[Text]:

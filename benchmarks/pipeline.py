@@ -1,0 +1,127 @@
+"""Whole commands, as a user runs them, on two cores."""
+
+import json
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+
+from measure import run
+from models import Case
+
+REPEATS = 3
+BUILD = ["bayesfig", "run"]
+ONE_RULE = 'rule all:\n    output: "done"\n    shell: "touch {output}"\n'
+# The textbook's own jobs and dependencies, with each job in a Python of its own.
+FRESH_PROCESSES = """\
+import glob, json
+jobs = json.load(open(glob.glob(".snakemake/bayesfig/plans/*.json")[0]))["jobs"]
+specs = [(job, json.load(open(job["spec"]))) for stage in jobs.values() for job in stage.values()]
+rule all:
+    input: "results/index.html"
+for job, spec in specs:
+    rule:
+        input: job["inputs"]
+        output: spec["outputs"], f"results/provenance/{spec['stage']}/{spec['name']}.json" if spec["stage"] != "gallery" else []
+        params: job["spec"]
+        shell: "OPENBLAS_NUM_THREADS=1 python -c 'import sys; from bayesfig.steps.job import Job; Job(sys.argv[1]).run()' {params}"
+"""
+
+
+def project(folder: Path, case: Case, figures: dict, **more: object) -> Path:
+    folder.mkdir(exist_ok=True)
+    case.data().to_csv(folder / "data.csv", index=False)
+    model = {key: value for key, value in case.model().items() if key != "priors"}
+    config = {"data": {"d": {"file": "data.csv"}}, "models": {"m": model}, "figures": figures} | more
+    (folder / "config.yaml").write_text(json.dumps(config))
+    return folder
+
+
+def from_nothing(folder: Path, *, memory: bool = False):
+    for name in ("results", ".snakemake"):
+        shutil.rmtree(folder / name, ignore_errors=True)
+    return run(BUILD, folder, memory=memory)
+
+
+def alternating(ours: Callable, theirs: Callable, repeats: int = REPEATS) -> tuple[float, float]:
+    """Median seconds of each, taken in turns so that both see the same machine."""
+    pairs = [(ours().seconds, theirs().seconds) for _ in range(repeats)]
+    return median(first for first, _ in pairs), median(second for _, second in pairs)
+
+
+def against_bambi(case: Case, peers: Path, folder: Path) -> dict:
+    """Both make a summary and three PNGs, from about 10,000 effective draws."""
+    figures = {kind: {"kind": kind, "model": "m"} for kind in ("posterior", "diagnostics", "predictive")}
+    project(folder, case, figures, style={"formats": ["png"], "dpi": 150})
+    formula = case.model()["formula"].replace("y ~", "p(y, n) ~" if case.family == "binomial" else "y ~")
+    command = ["python", Path(__file__).parent / "peers" / "analyse.py", formula, case.family, 2500]
+    run(command, folder, peers)  # fills their caches
+    memory = from_nothing(folder, memory=True).megabytes, run(command, folder, peers, memory=True).megabytes
+    ours, theirs = alternating(lambda: from_nothing(folder), lambda: run(command, folder, peers))
+    times = {"bayesfig (s)": round(ours, 1), "Bambi (s)": round(theirs, 1), "Ratio": round(theirs / ours, 1)}
+    return {"Model": case.name} | times | {"bayesfig (MB)": round(memory[0]), "Bambi (MB)": round(memory[1])}
+
+
+def _row(task: str, baseline: str, ours: float, theirs: float, target: str) -> dict:
+    times = {"bayesfig (s)": round(ours, 2), "Baseline": baseline, "Its time (s)": round(theirs, 2)}
+    return {"Task": task} | times | {"Time ÷ baseline": round(ours / theirs, 2), "Target": target}
+
+
+def textbook(folder: Path) -> list[dict]:
+    book, floor = folder / "book", folder / "floor"
+    run(["bayesfig", "init", book], folder)
+    (book / "fresh.smk").write_text(FRESH_PROCESSES)
+    floor.mkdir()
+    (floor / "Snakefile").write_text(ONE_RULE)
+
+    def fresh_processes():
+        shutil.rmtree(book / "results")
+        return run(["snakemake", "-s", "fresh.smk", "--workflow-profile", "none", "-c2", "--scheduler", "greedy"], book)
+
+    def one_rule():
+        return run(["snakemake", "-c2"], floor)
+
+    def edit_a_title():
+        config = book / "config.yaml"
+        config.write_text(config.read_text().replace("title: Data and", "title: Data and."))
+        return run(["snakemake"], book)
+
+    whole = alternating(lambda: from_nothing(book), fresh_processes, 1)
+    from_nothing(book), one_rule()
+    return [
+        _row("The textbook from nothing", "one Python per job", *whole, "≤ 0.4"),
+        _row("Nothing to do", "a one-rule Snakefile", *alternating(lambda: run(["snakemake"], book), one_rule, 9), "≤ 1.3"),
+        _row("Edit a title, gallery included", "a one-rule Snakefile", *alternating(edit_a_title, one_rule, 5), "≤ 2.5"),
+    ]
+
+
+def million_rows(folder: Path) -> dict:
+    project(folder, Case("gaussian", 1_000_000, 9), {"m": {"kind": "workflow", "model": "m"}})
+    read = ["python", "-c", "import pandas; pandas.read_csv('data.csv')"]
+    times = alternating(lambda: from_nothing(folder), lambda: run(read, folder))
+    memory = from_nothing(folder, memory=True).megabytes
+    largest = max(path.stat().st_size for path in (folder / "results/figures").iterdir() if path.suffix in (".pdf", ".svg"))
+    task = f"A million rows to five figures ({memory:,.0f} MB; largest vector file {largest / 1e6:.2f} MB)"
+    return _row(task, "reading it with pandas", *times, "≤ 10")
+
+
+def scaling(folder: Path) -> list[dict]:
+    posterior = {"kind": "posterior", "model": "m"}
+
+    def sweep(points: int) -> dict:
+        return {"studies": {"s": {"kind": "sweep", "model": "m", "vary": {"seed": list(range(points))}}}}
+
+    grown = {
+        "Rows (bernoulli), 3,000 to 30,000": lambda n: (Case("bernoulli", 3000 * n, 5), {"f": posterior}, {}),
+        "Figures, 10 to 100": lambda n: (Case("gaussian", 50, 1), {f"f{i}": posterior for i in range(10 * n)}, {}),
+        "Groups, 40 to 400": lambda n: (Case("poisson", 4000, 2, (40 * n,)), {"f": posterior}, {}),
+        "Sweep points, 100 to 1,000": lambda n: (Case("gaussian", 50, 1), {}, sweep(100 * n)),
+    }
+    rows = []
+    for name, make in grown.items():
+        sizes = [make(factor) for factor in (1, 10)]
+        small, large = (from_nothing(project(folder, case, figures, **more), memory=True) for case, figures, more in sizes)
+        times = {"Before (s)": round(small.seconds, 1), "After (s)": round(large.seconds, 1)}
+        ratios = {"Time ratio": round(large.seconds / small.seconds, 1), "Memory ratio": round(large.megabytes / small.megabytes, 1)}
+        rows.append({"Ten times the": name} | times | ratios)
+    return rows

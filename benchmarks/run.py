@@ -1,0 +1,65 @@
+"""Run the benchmarks, and print their tables as Markdown. See docs/speed.md."""
+
+import os
+
+os.environ |= {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+
+import argparse
+import tempfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from statistics import geometric_mean
+
+import pipeline
+import sampling
+from measure import run
+from models import CASES
+
+HERE = Path(__file__).resolve().parent
+PARTS = ["sampling", "bambi", "pipeline", "scaling"]
+# Bambi has no penalised smooth, and the largest data sets take it minutes.
+FOR_BAMBI = [case for case in CASES if not case.smooth and case.rows <= 5000]
+
+
+def show(rows: Iterable[dict]) -> list[dict]:
+    shown: list[dict] = []
+    for row in rows:
+        if not shown:
+            print(f"\n| {' | '.join(row)} |\n|{'---|' * len(row)}")
+        print(f"| {' | '.join(f'{cell:,}' if isinstance(cell, int) else str(cell) for cell in row.values())} |", flush=True)
+        shown.append(row)
+    return shown
+
+
+def scratch(root: str) -> Iterator[Path]:
+    while True:
+        yield Path(tempfile.mkdtemp(dir=root))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}, and plain-emcee; by default all")
+    parser.add_argument("--peers", type=Path, default=HERE / ".peers", help="the peers' environment; made if missing")
+    options = parser.parse_args()
+    parts, peers, cores = options.parts or [*PARTS, "plain-emcee"], options.peers.resolve(), sorted(os.sched_getaffinity(0))
+    if {"sampling", "bambi"} & set(parts) and not peers.exists():
+        run(["micromamba", "create", "--yes", "--prefix", peers, "--file", HERE / "peers/environment.yml"], HERE)
+    with tempfile.TemporaryDirectory() as root:
+        folders = scratch(root)
+        os.sched_setaffinity(0, cores[-1:])
+        if "sampling" in parts:
+            rows = show(sampling.compare(case, peers, next(folders)) for case in CASES)
+            print(f"\nGeometric mean of the ratios: {geometric_mean(row['Ratio'] for row in rows):.1f}")
+        if "plain-emcee" in parts:
+            show([sampling.against_plain_emcee()])
+        os.sched_setaffinity(0, cores[:2])
+        if "bambi" in parts:
+            show(pipeline.against_bambi(case, peers, next(folders)) for case in FOR_BAMBI)
+        if "pipeline" in parts:
+            show([*pipeline.textbook(next(folders)), pipeline.million_rows(next(folders))])
+        if "scaling" in parts:
+            show(pipeline.scaling(next(folders)))
+
+
+if __name__ == "__main__":
+    main()

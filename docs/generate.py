@@ -1,0 +1,153 @@
+"""Write what is derived from the code: config.schema.json, docs/config.md and docs/kinds.md.
+
+With --check, fail if they are out of date. With --pictures, also copy each kind's picture from the built examples.
+"""
+
+import inspect
+import json
+import os
+import sys
+from pathlib import Path
+from typing import get_args
+
+import yaml
+from PIL import Image
+
+from bayesfig import distributions
+from bayesfig.config import AnyFigure, Config, json_schema, validate
+from bayesfig.data.dataset import DataSet
+from bayesfig.exhibit import Exhibit
+from bayesfig.figures.base import Figure
+from bayesfig.models.base import Model, Sampler
+from bayesfig.models.hypotheses import Evidence
+from bayesfig.models.kinds import AnyModel
+from bayesfig.planning.project import Project
+from bayesfig.planning.source import Source
+from bayesfig.spec import GALLERY_KEYS, Expectation, Listed, Spec, without
+from bayesfig.studies.base import Study
+from bayesfig.studies.kinds import AnyStudy
+from bayesfig.tables.kinds import AnyTable
+
+ROOT = Path(__file__).parents[1]
+EXAMPLES = ["", "examples/lighthouse"]
+PICTURE_DPI = 110
+NOTICE = "<!-- Written by docs/generate.py from the code. Run `make docs`. -->"
+
+
+def kinds(union):
+    return {get_args(each.model_fields["kind"].annotation)[0]: each for each in get_args(get_args(union)[0])}
+
+
+def default_of(field):
+    if field.is_required():
+        return "required"
+    plain = field.default not in (None, [], {}) and not isinstance(field.default, Spec)
+    return f"`{json.dumps(field.default).replace(chr(34), '')}`" if plain else ""
+
+
+def options(spec, besides=Spec):
+    """A table of its keys, less those that it has just as `besides` has them."""
+    rows = ["| Key | Default | Meaning |", "|---|---|---|"]
+    for key, field in spec.model_fields.items():
+        inherited = key in besides.model_fields and besides.model_fields[key].description == field.description
+        if field.description and not inherited:
+            literals = [arg for arg in get_args(field.annotation) if isinstance(arg, str)]
+            choices = f" One of {', '.join(f'`{choice}`' for choice in literals)}." * bool(literals)
+            rows.append(f"| `{key}` | {default_of(field)} | {field.description.replace('|', chr(92) + '|')}{choices} |")
+    return "\n".join(rows)
+
+
+def described(name, spec, besides):
+    return f"### `{name}`\n\n{inspect.getdoc(spec)}\n\n{options(spec, besides)}"
+
+
+def config_page():
+    priors = ", ".join(f"`{name}({', '.join(keys)})`" if keys else f"`{name}`" for name, keys in distributions.ARGUMENTS.items())
+    return [
+        "# Config reference",
+        NOTICE,
+        "The config is YAML 1.2, and an unknown key is an error. A number may be a fraction, such as `7/6`. Figures "
+        "and tables are in [kinds.md](kinds.md). Editors that read the `yaml-language-server` comment check the file "
+        "against `config.schema.json` as you type.",
+        f"## Top level\n\n{options(Config)}",
+        f"## Data sets\n\n{inspect.getdoc(DataSet)} See also [data.md](data.md).\n\n{options(DataSet)}",
+        f"## Distributions\n\n{priors}. `lower=` and `upper=` truncate any continuous one. `binomial` and `poisson` "
+        "cannot be priors. Inside `{ }` or `[ ]`, put a distribution in quotes, or YAML splits it at the comma.",
+        f"## Models\n\nEvery kind has these keys. See also [models.md](models.md).\n\n{options(Model, Listed)}",
+        f"`sampler` has:\n\n{options(Sampler)}",
+        *(described(name, spec, Model) for name, spec in kinds(AnyModel).items()),
+        f"Each step of a `hypotheses` model's `evidence` has one of these, and perhaps a label:\n\n{options(Evidence)}",
+        f"## Studies\n\n{inspect.getdoc(Study)} See also [studies.md](studies.md).\n\n{options(Study, Listed)}",
+        *(described(name, spec, Study) for name, spec in kinds(AnyStudy).items()),
+        f"## Captions and expectations\n\nModels, studies, figures and tables all take these.\n\n{options(Listed)}",
+        f"`expect` is one of these, or a list:\n\n{options(Expectation)}",
+        "A target's quantities, and its fingerprint, are listed under Config in the gallery. A caption quotes one as "
+        "`{mode}`, or with a format, as `{mode:.2f}` or `{above:.0%}`. An expectation with a `spec` shows as not "
+        "applicable once the target, its model, its data or the interval changes; titles, labels, styles and the root "
+        "seed do not count. One without a `spec` always applies.",
+    ]
+
+
+def examples():
+    """The first shipped target of each section and kind, and its project's folder."""
+    found = {}
+    for folder in EXAMPLES:
+        project = Project(validate(Source((ROOT / folder / "config.yaml").read_text(), folder).parse(), folder))
+        declared = {("figures", name): spec for name, spec in project.config.figures.items()}
+        for (section, name), spec in (project.specs | declared).items():
+            for part in spec.parts() if isinstance(spec, Exhibit) else ():
+                found.setdefault((section, part.kind), (folder, name, part))
+    return found
+
+
+def kinds_page(pictures):
+    page = [
+        "# Figures and tables",
+        NOTICE,
+        f"All take [`caption`, `source` and `expect`](config.md#captions-and-expectations), and:\n\n{options(Exhibit, Listed)}",
+        f"Figures also take:\n\n{options(Figure, Exhibit)}",
+    ]
+    shipped = examples()
+    for section, union in (("figures", AnyFigure), ("tables", AnyTable)):
+        page.append(f"## {section.capitalize()}")
+        for kind, spec in kinds(union).items():
+            folder, name, example = shipped[section, kind]
+            written = without(example.written(), GALLERY_KEYS)
+            written = {"kind": kind} | written | ({"file": Path(written["file"]).name} if "file" in written else {})
+            snippet = yaml.safe_dump({name: written}, sort_keys=False, default_flow_style=None, allow_unicode=True, width=100)
+            page += [described(kind, spec, Figure), f"```yaml\n{snippet}```"]
+            if kind != "workflow":
+                pictures[f"images/{section[:-1]}_{kind}.png"] = ROOT / folder / "results" / section / f"{name}.png"
+                page.append(f"![An example of the {kind} {section[:-1]}]({list(pictures)[-1]})")
+    return page
+
+
+def copy_picture(source, destination, dpi=PICTURE_DPI):
+    picture = Image.open(source).convert("RGB")
+    size = [round(side * dpi / picture.info["dpi"][0]) for side in picture.size]
+    destination.parent.mkdir(exist_ok=True)
+    picture.resize(size, Image.Resampling.LANCZOS).quantize(128).save(destination, optimize=True)
+
+
+def main():
+    os.chdir(ROOT)
+    pictures = {}
+    files = {
+        "config.schema.json": json.dumps(json_schema(), indent=1) + "\n",
+        "docs/config.md": "\n\n".join(config_page()) + "\n",
+        "docs/kinds.md": "\n\n".join(kinds_page(pictures)) + "\n",
+    }
+    if "--check" in sys.argv:
+        stale = [name for name, text in files.items() if Path(name).read_text() != text]
+        stale += [name for name in pictures if not Path("docs", name).exists()]
+        sys.exit(f"Out of date; run `make docs`: {', '.join(stale)}" if stale else 0)
+    for name, text in files.items():
+        Path(name).write_text(text)
+    if "--pictures" in sys.argv:
+        for name, source in pictures.items():
+            copy_picture(source, Path("docs", name))
+        copy_picture(Path("results/figures/kruschke_2_5.png"), Path("docs/images/headline.png"), 200)
+
+
+if __name__ == "__main__":
+    main()
