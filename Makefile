@@ -15,7 +15,7 @@ RUN := PATH="$(ENV)/bin:$$PATH"
 .PHONY: results test lint test-cluster benchmark docs
 
 results: $(READY)
-	@$(RUN) snakemake $(ARGS)
+	@$(RUN) bayesfig run $(ARGS)
 
 test: lint
 	$(RUN) pytest -n auto $(ARGS)

@@ -19,12 +19,14 @@ jobs = json.load(open(glob.glob(".snakemake/bayesfig/plans/*.json")[0]))["jobs"]
 specs = [(job, json.load(open(job["spec"]))) for stage in jobs.values() for job in stage.values()]
 rule all:
     input: "results/index.html"
+run = "import sys; from bayesfig.steps.job import Job; Job(sys.argv[1]).run()"
 for job, spec in specs:
+    record = [f"results/provenance/{spec['stage']}/{spec['name']}.json"] * (spec["stage"] != "gallery")
     rule:
         input: job["inputs"]
-        output: spec["outputs"], f"results/provenance/{spec['stage']}/{spec['name']}.json" if spec["stage"] != "gallery" else []
+        output: spec["outputs"], record
         params: job["spec"]
-        shell: "OPENBLAS_NUM_THREADS=1 python -c 'import sys; from bayesfig.steps.job import Job; Job(sys.argv[1]).run()' {params}"
+        shell: "python -c {run:q} {params}"
 """
 
 
@@ -90,8 +92,15 @@ def textbook(folder: Path) -> list[dict]:
     from_nothing(book), one_rule()
     return [
         _row("The textbook from nothing", "one Python per job", *whole, "≤ 0.4"),
-        _row("Nothing to do", "a one-rule Snakefile", *alternating(lambda: run(["snakemake"], book), one_rule, 9), "≤ 1.3"),
-        _row("Edit a title, gallery included", "a one-rule Snakefile", *alternating(edit_a_title, one_rule, 5), "≤ 2.5"),
+        _row(
+            "Nothing to do",
+            "a one-rule Snakefile",
+            *alternating(lambda: run(["snakemake"], book), one_rule, 9),
+            "≤ 1.3",
+        ),
+        _row(
+            "Edit a title, gallery included", "a one-rule Snakefile", *alternating(edit_a_title, one_rule, 5), "≤ 2.5"
+        ),
     ]
 
 
@@ -100,7 +109,9 @@ def million_rows(folder: Path) -> dict:
     read = ["python", "-c", "import pandas; pandas.read_csv('data.csv')"]
     times = alternating(lambda: from_nothing(folder), lambda: run(read, folder))
     memory = from_nothing(folder, memory=True).megabytes
-    largest = max(path.stat().st_size for path in (folder / "results/figures").iterdir() if path.suffix in (".pdf", ".svg"))
+    largest = max(
+        path.stat().st_size for path in (folder / "results/figures").iterdir() if path.suffix in (".pdf", ".svg")
+    )
     task = f"A million rows to five figures ({memory:,.0f} MB; largest vector file {largest / 1e6:.2f} MB)"
     return _row(task, "reading it with pandas", *times, "≤ 10")
 
@@ -120,8 +131,13 @@ def scaling(folder: Path) -> list[dict]:
     rows = []
     for name, make in grown.items():
         sizes = [make(factor) for factor in (1, 10)]
-        small, large = (from_nothing(project(folder, case, figures, **more), memory=True) for case, figures, more in sizes)
+        small, large = (
+            from_nothing(project(folder, case, figures, **more), memory=True) for case, figures, more in sizes
+        )
         times = {"Before (s)": round(small.seconds, 1), "After (s)": round(large.seconds, 1)}
-        ratios = {"Time ratio": round(large.seconds / small.seconds, 1), "Memory ratio": round(large.megabytes / small.megabytes, 1)}
+        ratios = {
+            "Time ratio": round(large.seconds / small.seconds, 1),
+            "Memory ratio": round(large.megabytes / small.megabytes, 1),
+        }
         rows.append({"Ten times the": name} | times | ratios)
     return rows

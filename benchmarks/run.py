@@ -26,7 +26,10 @@ def show(rows: Iterable[dict]) -> list[dict]:
     for row in rows:
         if not shown:
             print(f"\n| {' | '.join(row)} |\n|{'---|' * len(row)}")
-        print(f"| {' | '.join(f'{cell:,}' if isinstance(cell, int) else str(cell) for cell in row.values())} |", flush=True)
+        print(
+            f"| {' | '.join(f'{cell:,}' if isinstance(cell, int) else str(cell) for cell in row.values())} |",
+            flush=True,
+        )
         shown.append(row)
     return shown
 
@@ -41,7 +44,11 @@ def main() -> None:
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}, and plain-emcee; by default all")
     parser.add_argument("--peers", type=Path, default=HERE / ".peers", help="the peers' environment; made if missing")
     options = parser.parse_args()
-    parts, peers, cores = options.parts or [*PARTS, "plain-emcee"], options.peers.resolve(), sorted(os.sched_getaffinity(0))
+    parts, peers, cores = (
+        options.parts or [*PARTS, "plain-emcee"],
+        options.peers.resolve(),
+        sorted(os.sched_getaffinity(0)),
+    )
     if {"sampling", "bambi"} & set(parts) and not peers.exists():
         run(["micromamba", "create", "--yes", "--prefix", peers, "--file", HERE / "peers/environment.yml"], HERE)
     with tempfile.TemporaryDirectory() as root:

@@ -8,12 +8,11 @@ import emcee
 import numpy as np
 import pandas as pd
 from arviz_stats.base import array_stats
-from measure import run
-from models import Case
-
 from bayesfig.data.dataset import DataSet
 from bayesfig.fitting import fit
 from bayesfig.models.regression.model import Regression
+from measure import run
+from models import Case
 
 REPEATS = 5
 
@@ -86,4 +85,9 @@ def against_plain_emcee() -> dict:
     plain = least_ess(sampler.get_chain(discard=500).T) / elapsed
     priors = {"Intercept": "normal(0, 100)", "height": "normal(0, 100)", "sigma": "half_cauchy(10)"}
     rate, _ = ours(Regression(kind="regression", data="d", formula="weight ~ height", priors=priors), people)
-    return {"Model": "the 57 people", "bayesfig": round(rate), "Plain emcee": round(plain), "Ratio": round(rate / plain)}
+    return {
+        "Model": "the 57 people",
+        "bayesfig": round(rate),
+        "Plain emcee": round(plain),
+        "Ratio": round(rate / plain),
+    }

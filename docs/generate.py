@@ -11,8 +11,6 @@ from pathlib import Path
 from typing import get_args
 
 import yaml
-from PIL import Image
-
 from bayesfig import distributions
 from bayesfig.config import AnyFigure, Config, json_schema, validate
 from bayesfig.data.dataset import DataSet
@@ -27,6 +25,7 @@ from bayesfig.spec import GALLERY_KEYS, Expectation, Listed, Spec, without
 from bayesfig.studies.base import Study
 from bayesfig.studies.kinds import AnyStudy
 from bayesfig.tables.kinds import AnyTable
+from PIL import Image
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ["", "examples/lighthouse"]
@@ -62,7 +61,9 @@ def described(name, spec, besides):
 
 
 def config_page():
-    priors = ", ".join(f"`{name}({', '.join(keys)})`" if keys else f"`{name}`" for name, keys in distributions.ARGUMENTS.items())
+    priors = ", ".join(
+        f"`{name}({', '.join(keys)})`" if keys else f"`{name}`" for name, keys in distributions.ARGUMENTS.items()
+    )
     return [
         "# Config reference",
         NOTICE,
@@ -104,7 +105,8 @@ def kinds_page(pictures):
     page = [
         "# Figures and tables",
         NOTICE,
-        f"All take [`caption`, `source` and `expect`](config.md#captions-and-expectations), and:\n\n{options(Exhibit, Listed)}",
+        "All take [`caption`, `source` and `expect`](config.md#captions-and-expectations), and:",
+        options(Exhibit, Listed),
         f"Figures also take:\n\n{options(Figure, Exhibit)}",
     ]
     shipped = examples()
@@ -114,7 +116,9 @@ def kinds_page(pictures):
             folder, name, example = shipped[section, kind]
             written = without(example.written(), GALLERY_KEYS)
             written = {"kind": kind} | written | ({"file": Path(written["file"]).name} if "file" in written else {})
-            snippet = yaml.safe_dump({name: written}, sort_keys=False, default_flow_style=None, allow_unicode=True, width=100)
+            snippet = yaml.safe_dump(
+                {name: written}, sort_keys=False, default_flow_style=None, allow_unicode=True, width=100
+            )
             page += [described(kind, spec, Figure), f"```yaml\n{snippet}```"]
             if kind != "workflow":
                 pictures[f"images/{section[:-1]}_{kind}.png"] = ROOT / folder / "results" / section / f"{name}.png"

@@ -11,8 +11,6 @@ from textwrap import dedent
 import numpy as np
 import pandas as pd
 import pytest
-from matplotlib.text import Text
-
 from bayesfig import config, paths
 from bayesfig.arrays import generator
 from bayesfig.errors import UserError
@@ -23,6 +21,7 @@ from bayesfig.planning.planner import plan
 from bayesfig.planning.project import Project
 from bayesfig.planning.source import Source
 from bayesfig.steps.job import Job
+from matplotlib.text import Text
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent

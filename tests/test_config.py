@@ -4,10 +4,9 @@ import sys
 
 import jsonschema
 import pytest
-from helpers import ROOT
-
 from bayesfig.config import json_schema
 from bayesfig.planning.source import Source
+from helpers import ROOT
 
 BASE = """\
 data:

@@ -6,12 +6,11 @@ from http.server import HTTPServer, SimpleHTTPRequestHandler
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import bind
-from openpyxl import Workbook
-
 from bayesfig.data.dataset import DataSet
 from bayesfig.data.people import RStream
 from bayesfig.errors import UserError
+from helpers import bind
+from openpyxl import Workbook
 
 CLEAN = "dose,y,site\n1.5,2.25,Zürich\n2,-3.5,None\n3.125,1200.5,NA\n"
 EXPECTED = {"dose": [1.5, 2, 3.125], "y": [2.25, -3.5, 1200.5], "site": ["Zürich", "None", "NA"]}

@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
-from scipy import stats
-
 from bayesfig.distributions import parse, parse_prior
 from bayesfig.errors import UserError
+from scipy import stats
 
 PEERS = {
     "normal(1, 2)": stats.norm(1, 2),

@@ -3,10 +3,9 @@ import h5py
 import numpy as np
 import pandas as pd
 import pytest
+from bayesfig import draws
 from helpers import ROOT
 from scipy import stats
-
-from bayesfig import draws
 
 
 @pytest.fixture

@@ -1,5 +1,4 @@
 import pytest
-
 from bayesfig.errors import UserError
 
 CONFIG = """\

@@ -8,11 +8,10 @@ import time
 
 import psutil
 import pytest
-from helpers import ENVIRONMENT, jobs_in
-
 from bayesfig.errors import UserError
 from bayesfig.figures import rendering
 from bayesfig.steps.job import Job
+from helpers import ENVIRONMENT, jobs_in
 
 CONFIG = """\
 style: {formats: [svg]}

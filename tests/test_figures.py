@@ -3,14 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from bayesfig.errors import UserError
+from bayesfig.figures import rendering
+from bayesfig.text import plain
 from helpers import drawn_texts, page_of, text_faults
 from matplotlib.colors import to_rgb
 from PIL import Image
 from scipy import stats
-
-from bayesfig.errors import UserError
-from bayesfig.figures import rendering
-from bayesfig.text import plain
 
 QUICK = {"ess": 1000}
 

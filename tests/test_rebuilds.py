@@ -1,4 +1,4 @@
-"""What each kind of change rebuilds. Snakemake reruns a job when its spec's path changes; a few tests watch it do so."""
+"""What each kind of change rebuilds. Snakemake reruns a job when the path of its spec changes."""
 
 import os
 import shutil

@@ -1,11 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import assert_moments, bind, fitted
-from scipy import special, stats
-
 from bayesfig.distributions import parse
 from bayesfig.errors import UserError
+from helpers import assert_moments, bind, fitted
+from scipy import special, stats
 
 FAMILIES = {
     "gaussian": lambda y, eta, p: stats.norm.logpdf(y, eta, p["sigma"]),

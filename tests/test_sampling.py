@@ -3,13 +3,12 @@
 import numpy as np
 import pytest
 from arviz_stats.base import array_stats
-from helpers import assert_moments, fitted
-from scipy import stats
-
 from bayesfig.errors import NotConverged, UserError
 from bayesfig.sampling import diagnostics
 from bayesfig.sampling.moves import Differential
 from bayesfig.sampling.warp import SCORES, Warp
+from helpers import assert_moments, fitted
+from scipy import stats
 
 OPEN = [None, None]
 
@@ -84,7 +83,7 @@ def test_proportions(method, successes, trials):
 def test_a_scalar_density_with_a_prior(folder):
     folder.write(
         "m.py",
-        "import math\n\ndef log_density(rate, data):\n    return data['k'].sum() * math.log(rate) - len(data['k']) * rate",
+        "import math\n\ndef log_density(rate, data):\n    return sum(k * math.log(rate) - rate for k in data['k'])",
     )
     draws = fitted({"kind": "custom", "file": "m.py", "parameters": {"rate": "gamma(2, 1)"}}, {"k": [3, 5, 4]})
     assert_moments(draws, "rate", 14 / 4, 14**0.5 / 4)

@@ -1,11 +1,10 @@
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import page_of
-
 from bayesfig.data.dataset import DataSet
 from bayesfig.models.regression.families import Poisson
 from bayesfig.studies.verdict import DRAWS, Verdict
+from helpers import page_of
 
 FITS = ["data", "shard", "study"]
 

@@ -1,14 +1,13 @@
 import numpy as np
 import pytest
 from arviz_stats.base import array_stats
-from helpers import fitted
-from scipy import optimize, stats
-
 from bayesfig.distributions import parse
 from bayesfig.errors import UserError
 from bayesfig.spec import Interval
 from bayesfig.summaries import Discrete, Exact, of_draws
 from bayesfig.text import number, percent
+from helpers import fitted
+from scipy import optimize, stats
 
 
 @pytest.fixture(params=range(5))

@@ -5,14 +5,13 @@ import shutil
 import zipfile
 
 import pytest
-from helpers import ROOT, Folder, jobs_in, page_of, text_faults
-from playwright.sync_api import sync_playwright
-from test_tables import needs_latex, typeset
-
 from bayesfig.arrays import generator
 from bayesfig.exhibit import DEFAULT_STYLE
 from bayesfig.figures import theme
 from bayesfig.tables import picture
+from helpers import ROOT, Folder, jobs_in, page_of, text_faults
+from playwright.sync_api import sync_playwright
+from test_tables import needs_latex, typeset
 
 pytestmark = pytest.mark.xdist_group("textbook")
 

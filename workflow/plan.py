@@ -1,6 +1,7 @@
 """What the rules ask of a plan."""
 
 import fcntl
+import gc
 import json
 import re
 from collections.abc import Callable
@@ -19,6 +20,7 @@ RULES = re.compile(
 
 class Plan:
     def __init__(self, workflow: Any, config: dict[str, Any]) -> None:
+        gc.freeze()  # Snakemake's imports leave so many objects that one collection takes longer than the DAG.
         try:
             plan = loading.load(workflow, config)
         except (UserError, OSError) as error:

@@ -44,6 +44,11 @@ def _server() -> tuple[subprocess.Popen, socket.socket]:
         return subprocess.Popen(command, stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()], env=environment), ours
 
 
+def start_early() -> None:
+    """So that its imports overlap Snakemake's."""
+    _server()
+
+
 def _connect(purpose: bytes) -> IO[str]:
     ours, theirs = socket.socketpair()
     with _lock, ours, theirs:
@@ -71,7 +76,7 @@ def _result(reply: dict[str, Any]) -> Any:
 
 def plan(request: dict[str, Any]) -> dict[str, Any]:
     with _connect(b"p") as stream:
-        return _result(_exchange(stream, {"plan": request}, print))
+        return _result(_exchange(stream, {"plan": request, "folder": os.getcwd()}, print))
 
 
 def run(spec_path: str, on_progress: Callable[[str], None], *, retire: bool) -> None:
@@ -80,7 +85,7 @@ def run(spec_path: str, on_progress: Callable[[str], None], *, retire: bool) -> 
         worker = _idle.pop()
     except IndexError:
         worker = _connect(b"w")
-    reply = _exchange(worker, {"job": spec_path}, on_progress)
+    reply = _exchange(worker, {"job": spec_path, "folder": os.getcwd()}, on_progress)
     if retire:
         worker.close()
     else:

@@ -1,13 +1,14 @@
 """The `bayesfig` command."""
 
 import argparse
+import gc
 import json
-import os
 import sys
 from pathlib import Path
 
+from bayesfig import paths
 from bayesfig.errors import UserError
-from bayesfig.workflow import SNAKEFILE, TEXTBOOK
+from bayesfig.workflow import SNAKEFILE, TEXTBOOK, pool
 
 PROFILE = "--workflow-profile"
 
@@ -25,7 +26,15 @@ def run(arguments: list[str]) -> None:
     parser.add_argument(PROFILE, default="default")
     chosen, rest = parser.parse_known_args(arguments)
     options = [PROFILE, _profile(chosen.workflow_profile, Path()), "--snakefile", SNAKEFILE]
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *options, *rest])
+    gallery, config = paths.result("gallery", "index", "html"), Path("config.yaml")
+    if config.exists() and (not gallery.exists() or gallery.stat().st_mtime < config.stat().st_mtime):
+        pool.start_early()
+    gc.disable()  # The imports make no garbage.
+    from snakemake import cli
+
+    gc.freeze()
+    gc.enable()
+    cli.main([*options, *rest])
 
 
 def _parser() -> argparse.ArgumentParser:

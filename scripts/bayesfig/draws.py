@@ -151,7 +151,7 @@ def _get_known(variable: Any, bounds: tuple[float, float]) -> Marginal:
 
 
 def load(path: Path) -> Draws:
-    with h5netcdf.File(path, "r") as file:
+    with h5py.File(path) as file:
         if file.attrs["bayesfig_format"] > FORMAT_VERSION:
             raise UserError(f"{path} was written by a newer bayesfig")
         index = json.loads(file.attrs["parameters"])

@@ -1,6 +1,7 @@
 """pydantic's findings as messages for people."""
 
 import re
+from textwrap import shorten
 
 from pydantic import ValidationError
 
@@ -31,8 +32,8 @@ def first_mistake(error: ValidationError) -> UserError:
         case "model_type" | "dict_type" | "model_attributes_type":
             message = "this should be a mapping of keys to values"
         case _:
-            message = found["msg"].replace("Input", "this", 1).replace("valid integer", "whole number").replace("valid ", "")
-    shown = "nothing" if given is None else repr(given)
-    return UserError(
-        f"{message}, not {shown[:60]}{'…' * (len(shown) > 60)}" * ("not " not in message) or message, *place
-    )
+            message = (
+                found["msg"].replace("Input", "this", 1).replace("valid integer", "whole number").replace("valid ", "")
+            )
+    shown = "nothing" if given is None else shorten(repr(given), 60, placeholder="…")
+    return UserError(message if "not " in message else f"{message}, not {shown}", *place)

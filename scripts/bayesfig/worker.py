@@ -58,6 +58,7 @@ def _run(spec_path: str) -> None:
 
 def _answer(request: dict[str, Any]) -> dict[str, Any]:
     try:
+        os.chdir(request["folder"])
         if "job" in request:
             _run(request["job"])
             return {"result": None}

@@ -11,10 +11,20 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.gridspec import SubplotSpec
 from matplotlib.text import Annotation
+from matplotlib.ticker import ScalarFormatter
 
 from bayesfig.arrays import Generator
 from bayesfig.figures import theme
 from bayesfig.spec import Interval
+from bayesfig.text import SUPERSCRIPTS
+
+
+class _Numbers(ScalarFormatter):
+    """Writes 1e6 as ×10⁶. matplotlib does so only if every tick is maths, which is slow to set."""
+
+    def get_offset(self) -> str:
+        exponent = super().get_offset().partition("e")[2].replace("−", "-")
+        return f"×10{exponent.translate(SUPERSCRIPTS)}" if exponent else ""
 
 
 @dataclass
@@ -48,6 +58,8 @@ class Canvas:
     def _adopt(self, *axes: Axes) -> None:
         for ax in axes:
             ax.locator_params(steps=[1, 2, 5, 10])
+            ax.xaxis.set_major_formatter(_Numbers())
+            ax.yaxis.set_major_formatter(_Numbers())
         self.drawn += axes
 
     def axes(self) -> Axes:

@@ -2,6 +2,7 @@
 
 import io
 from pathlib import Path
+from typing import Any
 
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure as Sheet
@@ -16,10 +17,10 @@ from bayesfig.figures.canvas import Canvas, Page
 from bayesfig.inputs import Inputs
 
 # No dates and no version numbers: the same drawing is the same bytes.
-METADATA = {
-    "pdf": {"CreationDate": None, "Creator": "bayesfig", "Producer": None},
-    "svg": {"Date": None, "Creator": "bayesfig"},
-    "png": {"Software": "bayesfig"},
+OPTIONS: dict[str, dict[str, Any]] = {
+    ".pdf": {"metadata": {"CreationDate": None, "Creator": "bayesfig", "Producer": None}},
+    ".svg": {"metadata": {"Date": None, "Creator": "bayesfig"}},
+    ".png": {"metadata": {"Software": "bayesfig"}, "pil_kwargs": {"compress_level": 3}},
 }
 FRAME_WIDTH = 840
 
@@ -46,7 +47,7 @@ def render(figure: Figure, inputs: Inputs, style: Style, rng: Generator) -> Page
 
 
 def save(sheet: Sheet, path: Path, dpi: int | None) -> None:
-    sheet.savefig(path, dpi=dpi, metadata=METADATA[path.suffix[1:]])
+    sheet.savefig(path, dpi=dpi, **OPTIONS[path.suffix])
 
 
 def save_animation(page: Page, gif: Path, strip: Path) -> None:

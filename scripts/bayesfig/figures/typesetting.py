@@ -44,7 +44,9 @@ def _add_legend(owner: Axes | SubFigure, entries: dict[str, Any], room: float) -
         owner.legend(handles, labels, loc="outside lower center", ncols=columns)
         return
     # A tall legend would squash the plot from above, so it goes in the corner if that is empty.
-    if len(labels) > 3 * columns and _is_empty(owner, owner.legend(handles, labels, loc="upper right").get_window_extent()):
+    if len(labels) > 3 * columns and _is_empty(
+        owner, owner.legend(handles, labels, loc="upper right").get_window_extent()
+    ):
         return
     owner.legend(handles, labels, loc="lower left", bbox_to_anchor=(0, 1), ncols=columns)
 

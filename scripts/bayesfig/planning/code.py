@@ -1,7 +1,6 @@
 """Fingerprints of the code that a job runs, so that a change rebuilds what it can affect and no more."""
 
 import re
-from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -32,7 +31,8 @@ def _checksums(file: Path) -> list[str]:
     return [checksum(path) for path in (file, *assets)]
 
 
-def fingerprint(modules: Iterable[str]) -> str:
+@cache
+def fingerprint(*modules: str) -> str:
     """Of these modules of the package and all that they import from it."""
     waiting = [file for module in modules if (file := _file(module.removeprefix("bayesfig")))]
     reached: set[Path] = set()

@@ -48,7 +48,7 @@ def _spec(project: Project, key: Key, stage: str, *, drawn: bool = False, **extr
     modules = [
         type(part).__module__ for spec in specs for part in (spec.parts() if isinstance(spec, Exhibit) else [spec])
     ]
-    fingerprint = code.fingerprint([f"bayesfig.steps.{stage}", *modules])
+    fingerprint = code.fingerprint(f"bayesfig.steps.{stage}", *sorted(set(modules)))
     return {"config": config | extra, "files": project.files(key), "code": fingerprint, "versions": versions()}
 
 

@@ -39,7 +39,7 @@ def gallery_job(project: Project, source: Source, jobs: dict[Key, list[Job]], wa
         "seed": config.seed,
         "sources": list(config.sources.items()),
         "targets": targets,
-        "code": code.fingerprint(["bayesfig.steps.gallery"]),
+        "code": code.fingerprint("bayesfig.steps.gallery"),
         "versions": versions(),
     }
     records = [record for target in targets for record in target["records"]]

@@ -63,7 +63,9 @@ class _Run:
         more = max(min(ceil(self.wanted) - len(self.trace), affordable), 2 if len(self.trace) else 4)
         self.latest = walkers.advance(more, self.thin)
         with np.errstate(over="ignore"):
-            blocks = np.array_split(self.latest.reshape(-1, self.latest.shape[2]), 1 + self.latest.size // CELLS_IN_CACHE)
+            blocks = np.array_split(
+                self.latest.reshape(-1, self.latest.shape[2]), 1 + self.latest.size // CELLS_IN_CACHE
+            )
             values = np.concatenate(list(map(walkers.target.to_parameters, blocks))).reshape(self.latest.shape)
         self.trace = np.concatenate([self.trace, values]) if len(self.trace) else values
         return more >= affordable

@@ -13,7 +13,6 @@ from bayesfig.models.regression.families import Family
 from bayesfig.models.regression.observations import Observations
 
 
-
 class Likelihood:
     def __init__(
         self, family: Family, dense: Array, positions: Array, members: Array, size: int, rows: Observations
