@@ -118,6 +118,14 @@ def test_filter_and_levels(folder):
         load(folder, CLEAN, filter="dos > 1")
 
 
+def test_words_and_numbers_that_mark_a_gap(folder):
+    text = "x,g,y\n1,a,1\n-999,b,2\nlost,NA,4\n3,a,2\n"
+    frame = load(folder, text, missing_values=["NA", "-999", "lost"])
+    assert list(frame.isna().sum()) == [2, 1, 0]
+    assert frame["x"].sum() == 4
+    assert "'NA' is taken as a level" in bind({"formula": "y ~ g"}, load(folder, text))[1].notes[0]
+
+
 def test_r_stream_gives_the_books_people():
     assert RStream(1).random() == pytest.approx(0.2655087, abs=1e-7)
     people = DataSet(simulate="height_weight", size=57, seed=47405, stream="r").load("people", 1)

@@ -206,6 +206,14 @@ def test_default_priors_are_weak_at_any_scale(scale):
     assert draws["x"].mean() == pytest.approx(line.slope, abs=0.1 * line.stderr)
 
 
+def test_default_priors_are_weak_for_an_uncentred_interaction():
+    rng, year, later = np.random.default_rng(0), np.tile(np.arange(2000, 2020), 4), np.arange(80) < 40
+    y = later * (year - 2010) + rng.normal(size=80)
+    slopes = [stats.linregress(year[rows], y[rows]) for rows in (later, ~later)]
+    draws = fitted({"formula": "y ~ year * g"}, {"year": year, "g": later * 1, "y": y})
+    assert draws["year:g"].mean() == pytest.approx(slopes[0].slope - slopes[1].slope, abs=0.1 * slopes[0].stderr)
+
+
 def test_awkward_column_names(folder):
     names = ["body mass", "Sepal.Length", "2nd", "class", "a-b", "a", "b", "draw", "km/h"]
     rng = np.random.default_rng(0)

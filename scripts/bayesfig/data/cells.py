@@ -116,6 +116,16 @@ def usable(frame: pd.DataFrame, columns: list[str], *, drop: bool, labels: tuple
     return used
 
 
+def doubtful_levels(frame: pd.DataFrame) -> list[str]:
+    """Notes on words that are taken as levels, but that the author may have meant as gaps."""
+    return [
+        f"In '{name}', '{word}' is taken as a level. If it marks a gap, give the data set `missing_values: [{word}]`."
+        for name in frame
+        for word in ("NA", "N/A", "NaN", "NULL")
+        if isinstance(frame[name].dtype, pd.StringDtype) and (frame[name] == word).any()
+    ]
+
+
 def as_binary(frame: pd.DataFrame, column: str, success: str | None) -> tuple[np.ndarray, tuple[str, str]]:
     """Zeros and ones, and the names of a failure and a success."""
     cells = frame[column].astype("str")
@@ -124,7 +134,8 @@ def as_binary(frame: pd.DataFrame, column: str, success: str | None) -> tuple[np
     if len(levels) > 2:
         row = (~cells.isin(levels[:2])).idxmax()
         raise UserError(
-            f"{cell(frame, row, column)}: '{cells[row]}' is a third outcome after {levels[0]} and {levels[1]}"
+            f"{cell(frame, row, column)}: '{cells[row]}' is a third outcome after {levels[0]} and {levels[1]}. "
+            "If it marks a gap, list it in the data set's `missing_values`"
         )
     if success is None and declared:
         success = levels[-1]

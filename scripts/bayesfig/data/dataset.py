@@ -17,7 +17,7 @@ from bayesfig.data.reading import Reading, read_table
 from bayesfig.distributions import DistributionText
 from bayesfig.errors import UserError, require, unknown, within
 from bayesfig.expressions import columns_in, evaluate
-from bayesfig.spec import File, Number, Seed, Text
+from bayesfig.spec import File, Number, Seed, Text, Texts
 
 DOWNLOADS = Path("downloads")
 
@@ -38,6 +38,7 @@ class DataSet(Reading):
     stream: Literal["numpy", "r"] = Field("numpy", description="With `r`, simulate as R does after set.seed(seed).")
     filter: str | None = Field(None, description="Keep the rows where this holds, such as `age >= 18`.")
     levels: dict[str, list[Text]] = Field({}, description="A column's categories in order; the first is the baseline.")
+    missing_values: Texts = Field([], description="Words or numbers that mark a gap, such as `[NA, -999]`.")
     missing: Literal["error", "drop"] = Field("error", description="What a model does with a row that has a gap.")
     labels: dict[str, Text] = Field({}, description="Axis labels by column.")
 
@@ -74,6 +75,9 @@ class DataSet(Reading):
             frame = self._make(generator(root_seed, "data", name))
             frame.index += 1
         frame.attrs |= {"origin": self.path.name if self.path else f"data set '{name}'", "missing": self.missing}
+        if self.missing_values:
+            marks = [*self.missing_values, *pd.to_numeric(pd.Series(self.missing_values), errors="coerce").dropna()]
+            frame = _tidied(frame.mask(frame.isin(marks)))
         if self.filter:
             with within("filter"):
                 frame = _filtered(frame, self.filter, tuple(self.levels))
@@ -103,9 +107,14 @@ def _filtered(frame: pd.DataFrame, condition: str, factors: tuple[str, ...]) -> 
         raise UserError(f"'{condition}' is not a condition, such as `age >= 18`")
     if not keep.any():
         raise UserError(f"no row meets '{condition}'")
-    kept = frame.loc[keep.index[keep]]
-    # The cells that kept a column from being numbers may have gone with their rows.
-    return kept.assign(**{name: tidy(kept[name], frame.attrs.get("decimal", ".")) for name in kept})
+    return _tidied(frame.loc[keep.index[keep]])
+
+
+def _tidied(frame: pd.DataFrame) -> pd.DataFrame:
+    """The cells that kept a column from being numbers may have gone."""
+    for name in frame:
+        frame[name] = tidy(frame[name], frame.attrs.get("decimal", "."))
+    return frame
 
 
 def _categorical(frame: pd.DataFrame, column: str, levels: list[str]) -> pd.Series:

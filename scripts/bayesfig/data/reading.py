@@ -33,14 +33,15 @@ class Reading(Spec):
 
 def _sheet_as_text(path: Path, sheet: str | None) -> str:
     try:
-        book = CalamineWorkbook.from_path(path, load_merged_cells=False)
-        filled = [name for name in book.sheet_names if book.get_sheet_by_name(name).height]
+        book = CalamineWorkbook.from_path(path)
+        sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names}
     except CalamineError as error:
         raise UserError(f"it cannot be opened as a workbook ({error})") from None
+    filled = [name for name in sheets if sheets[name].height]
     if sheet is None and len(filled) != 1:
         raise UserError(f"choose one of its {len(filled)} filled sheets with `sheet:` ({', '.join(filled)})")
     require("sheet", sheet or filled[0], filled, "sheet")
-    cells = book.get_sheet_by_name(sheet or filled[0]).to_python(skip_empty_area=False)
+    cells = sheets[sheet or filled[0]].to_python(skip_empty_area=False)
     return pd.DataFrame(cells, dtype=object).to_csv(index=False, header=False, sep="\t", lineterminator="\n")
 
 

@@ -20,11 +20,14 @@ from bayesfig.text import SUPERSCRIPTS
 
 
 class _Numbers(ScalarFormatter):
-    """Writes 1e6 as ×10⁶. matplotlib does so only if every tick is maths, which is slow to set."""
+    """Each tick carries its own power of ten. A shared one would sit where the legend and the title are."""
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        mantissa, exponent = super().__call__(x, pos), str(self.orderOfMagnitude).translate(SUPERSCRIPTS)
+        return mantissa if not self.orderOfMagnitude else f"{mantissa}×10{exponent}" if x else "0"
 
     def get_offset(self) -> str:
-        exponent = super().get_offset().partition("e")[2].replace("−", "-")
-        return f"×10{exponent.translate(SUPERSCRIPTS)}" if exponent else ""
+        return ""
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """Finding a font for every character, so that none prints as a box."""
 
+import re
 from functools import cache
 
 import matplotlib as mpl
@@ -64,19 +65,19 @@ def width(label: str, size: float, weight: str = "normal") -> float:
 
 
 def wrap(label: str, room: float, size: float, weight: str = "normal") -> str:
-    """Break lines at spaces outside maths, and inside any word that is itself too long."""
+    """Break lines at spaces outside maths, and at the joints of a name that is itself too long."""
     if width(label, size, weight) <= room:
         return label
     marked = "".join(
         f"${part}$".replace(" ", "\0") if maths else part.replace("$", r"\$") for part, maths in runs(label)
     )
-    rows: list[str] = []
-    for word in marked.split():
-        word = word.replace("\0", " ")
-        if rows and width(f"{rows[-1]} {word}", size, weight) <= room:
-            rows[-1] += f" {word}"
-            continue
-        pieces = 1 if "$" in word or len(word) < 14 else int(width(word, size, weight) // (0.95 * room)) + 1
-        length = -(-len(word) // pieces)
-        rows += [word[start : start + length] for start in range(0, len(word), length)]
+    rows = [""]
+    for word in (word.replace("\0", " ") for word in marked.split()):
+        fits = "$" in word or len(word) < 14 or width(word, size, weight) <= room
+        for index, piece in enumerate([word] if fits else re.findall(r"[^_:.\[(]{1,14}[_:.\[(]*|.", word)):
+            joined = rows[-1] + " " * bool(rows[-1] and not index) + piece
+            if rows[-1] and width(joined, size, weight) > room:
+                rows.append(piece)
+            else:
+                rows[-1] = joined
     return "\n".join(rows)

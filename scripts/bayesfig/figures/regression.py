@@ -88,10 +88,11 @@ class _Plot:
         values = draws.flat if figure.draws == "posterior" or draws.prior is None else draws.prior[:, 0].T
         self.values = values[spread(len(values), (figure.count or 50) if self.show == "lines" else MOST_DRAWS)]
         self.rows = subsample(len(problem.frame), marks.MOST_POINTS)
-        self.settings = self._settings()
 
-    def _settings(self) -> Array:
-        figure, column = self.figure, self.problem.frame[self.x]
+    def _settings(self, level: object) -> Array:
+        """Each level's curve spans that level's own data."""
+        figure, frame = self.figure, self.problem.frame
+        column = frame[self.x][frame[self.by] == level] if self.by else frame[self.x]
         if self.factor:
             return np.array(curves.levels(self.problem, self.x), object)
         if figure.at == "observed":
@@ -109,6 +110,7 @@ class _Plot:
 
     def series(self, index: int, level: object) -> None:
         problem, canvas, colour = self.problem, self.canvas, f"C{index}"
+        self.settings = self._settings(level)
         self.tag = {"by": level} if self.by else {}
         rows = self.rows[(problem.frame[self.by].iloc[self.rows] == level).to_numpy()] if self.by else self.rows
         x, y = problem.frame[self.x].iloc[rows].to_numpy(), (problem.observed / curves.exposure(problem))[rows]
@@ -122,7 +124,8 @@ class _Plot:
         curve = curves.Curve(problem, {self.x: self.settings} | ({self.by: level} if self.by else {}))
         label, handles = (self._lines if self.show == "lines" else self._intervals)(curve, index, colour)
         if self.by:
-            canvas.key(self.ax, f"{self._label(self.by)}: {literal(level)}", dots)
+            canvas.key(self.ax, f"{self._label(self.by)}: {literal(level)}", *handles, dots)
+            handles = self.ax.plot([], [], linestyle="none")
         elif len(self.rows) < len(problem.frame):
             canvas.key(self.ax, f"{len(self.rows):,} of {len(problem.frame):,} rows", dots)
         if index == len(self.levels) - 1:

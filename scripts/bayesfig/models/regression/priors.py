@@ -22,27 +22,39 @@ def _rounded(value: float) -> float:
     return float(f"{value:.2g}")
 
 
-def _defaults(design: Design, family: Family, observations: Observations) -> dict[str, Prior]:
-    """A change of one sd in a predictor moves the response by up to a few of its own sds, or a few link units."""
+def _own_spreads(root: Array, rows: int) -> Array:
+    """The root mean square of what is left of each column once the others are regressed out.
+
+    Columns that repeat each other exactly are treated as one.
+    """
+    lengths = np.linalg.norm(root, axis=0)
+    _, values, axes = np.linalg.svd(root / np.where(lengths, lengths, 1), full_matrices=False)
+    inflation = np.linalg.norm(axes[values > 1e-12] / values[values > 1e-12, None], axis=0)
+    return np.where(lengths, lengths / np.maximum(inflation, 1) / np.sqrt(rows), 1)
+
+
+def _defaults(design: Design, family: Family, observations: Observations, root: Array) -> dict[str, Prior]:
+    """Each column by itself may move the response by a few of its sds, or a few link units.
+
+    Going by a column's own spread keeps the prior weak for an intercept far from the data, or an uncentred interaction.
+    """
     linked = family.linked(observations.y, observations.size) - observations.offset
     level = float(linked.mean())
     unit = 1.0 if family.link else float(linked.std()) or abs(level) or 1.0
-    if not family.link:
-        unit = max(unit, float(np.median(observations.size))) if np.ptp(observations.size) else unit
-    columns = design.matrix.dense[:, : len(design.names)]
-    means, sds = columns.mean(axis=0), np.array([column.std() for column in columns.T])
-    spreads = np.where(sds > 1e-12 * np.abs(means), sds, np.where(means, np.abs(means), 1))
-    has_intercept = "Intercept" in design.terms
-    reach = WIDTH * (unit if has_intercept else np.hypot(unit, level))
+    if not family.link and np.ptp(observations.size):
+        unit = max(unit, float(np.median(observations.size)))
+    widths = (
+        WIDTH
+        * (unit if "Intercept" in design.terms else np.hypot(unit, level))
+        / _own_spreads(root[:, :-1], len(linked))
+    )
+    for indices in design.terms.values():  # A factor's levels share one prior.
+        if widths[indices].max() < 10 * widths[indices].min():
+            widths[indices] = widths[indices].max()
     priors: dict[str, Prior] = {}
-    widths = np.zeros(len(design.names))
-    for indices in design.terms.values():
-        alike = spreads[indices].max() < 10 * spreads[indices].min()
-        widths[indices] = reach / (spreads[indices].min() if alike else spreads[indices])
-    priors |= {name: Distribution("normal", (0.0, _rounded(w))) for name, w in zip(design.names, widths, strict=True)}
-    if has_intercept:  # It is the value where every predictor is 0, which may be far from the data.
-        width = _rounded(float(np.linalg.norm(widths * means)))
-        priors["Intercept"] = Distribution("normal", (round(level, 2 - int(np.floor(np.log10(width)))) + 0.0, width))
+    for name, width in zip(design.names, widths, strict=True):
+        centre = round(level, 2 - int(np.floor(np.log10(width)))) + 0.0 if name == "Intercept" else 0.0
+        priors[name] = Distribution("normal", (centre, _rounded(width)))
     spread = Distribution("half_student_t", (3.0, WIDTH if family.link else _rounded(unit)))
     scales = {"sigma": spread, "nu": Distribution("gamma", (2.0, 0.1)), "phi": Distribution("lognormal", (1.0, 2.0))}
     return priors | {name: scales[name] for name in family.scales} | {block.sd: spread for block in design.blocks}
@@ -53,10 +65,10 @@ def _spelling(name: str) -> str:
 
 
 def resolve(
-    written: dict[str, str], design: Design, family: Family, observations: Observations, known_sigma: bool
+    written: dict[str, str], design: Design, family: Family, observations: Observations, root: Array, known_sigma: bool
 ) -> dict[str, Prior]:
     """By name: the fixed coefficients, the family's scales, then each block's sd."""
-    priors = _defaults(design, family, observations)
+    priors = _defaults(design, family, observations, root)
     reach = {term: [design.names[index] for index in indices] for term, indices in design.terms.items()}
     reach |= {name: [name] for name in priors if not (known_sigma and name == "sigma")}
     functions = [term.partition("(")[0] for term in design.terms]  # `bs` will do for the only bs(...)

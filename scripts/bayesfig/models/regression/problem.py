@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from bayesfig.arrays import Array, Generator
-from bayesfig.data.cells import usable
+from bayesfig.data.cells import doubtful_levels, usable
 from bayesfig.density.target import Target
 from bayesfig.distributions import Distribution
 from bayesfig.draws import Parameter
@@ -56,14 +56,16 @@ class RegressionProblem(Problem):
         self.observed = self.observations.y[:, 0]
         self.design = Design(parts, self.frame, fixed_columns, model.full_rank)
         self._name_parameters()
-        self.notes = (*coding, *propriety.examine(self))
+        self.notes = (*coding, *doubtful_levels(self.frame), *propriety.examine(self))
 
     def _name_parameters(self) -> None:
         design = self.design
         self.scale_names = [*self.family.scales, *(block.sd for block in design.blocks)]
         for name in set(design.names) & set(self.scale_names):
             raise UserError(f"'{name}' is the name of one of the model's own parameters; write I({name})", "formula")
-        self.resolved = priors.resolve(self.model.priors, design, self.family, self.observations, bool(self.model.se))
+        self.resolved = priors.resolve(
+            self.model.priors, design, self.family, self.observations, self.root, bool(self.model.se)
+        )
         self.distributions = {name: prior for name, prior in self.resolved.items() if isinstance(prior, Distribution)}
         self.priors = {name: str(prior) for name, prior in self.resolved.items()}
         self.parameters = [Parameter(name, prior.bounds) for name, prior in self.distributions.items()]
