@@ -1,5 +1,6 @@
 """Use outside the checkout. The package is installed afresh; its dependencies are borrowed from this environment."""
 
+import re
 import shutil
 import sys
 import sysconfig
@@ -132,3 +133,10 @@ def test_the_worked_example(tmp_path):
     example.run("--config", "style={formats: [svg]}")
     grid, emcee = example.summary("by_grid"), example.summary("by_emcee")
     assert list((emcee["median"] - grid["median"]) / grid["sd"]) == pytest.approx([0, 0], abs=0.06)
+
+
+def test_the_tutorial(folder):
+    tutorial = (ROOT / "docs/tutorial.md").read_text()
+    shutil.copy(ROOT / "data/mtcars.csv", folder.path)
+    folder.build(re.search(r"```yaml\n(.*?)```", tutorial, re.DOTALL)[1])
+    assert re.search(r"Each tonne changes mileage by −\d", (folder / "results/index.html").read_text())

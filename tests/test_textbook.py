@@ -7,7 +7,7 @@ import zipfile
 import pytest
 from bayesfig.arrays import generator
 from bayesfig.exhibit import DEFAULT_STYLE
-from bayesfig.figures import theme
+from bayesfig.figures import rendering, theme
 from bayesfig.tables import picture
 from helpers import ROOT, Folder, jobs_in, page_of, text_faults
 from playwright.sync_api import sync_playwright
@@ -73,6 +73,22 @@ def test_no_text_is_clipped_or_overlaps(textbook, theme_name):
                 )
     assert len(faults) > 50
     assert not {name: found for name, found in faults.items() if found}
+
+
+def test_a_redrawn_figure_has_the_same_bytes(textbook, tmp_path):
+    """The layout solver's rounding varies with the state of memory, most of all in figures of many axes."""
+    project = textbook.project()
+    for name in (
+        "mtcars_smooth_diagnostics",
+        "mtcars_spline_posterior",
+        "globe_steps",
+        "kruschke_2_1",
+        "globe_updates",
+    ):
+        page, _ = page_of(project, name)
+        with theme.applied("book"):
+            rendering.save(page.figure, tmp_path / "again.svg", 300)
+        assert (tmp_path / "again.svg").read_bytes() == (textbook / f"results/figures/{name}.svg").read_bytes()
 
 
 @needs_latex

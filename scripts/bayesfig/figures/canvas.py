@@ -19,7 +19,7 @@ from bayesfig.spec import Interval
 from bayesfig.text import SUPERSCRIPTS
 
 
-class _Numbers(ScalarFormatter):
+class Numbers(ScalarFormatter):
     """Each tick carries its own power of ten. A shared one would sit where the legend and the title are."""
 
     def __call__(self, x: float, pos: int | None = None) -> str:
@@ -61,8 +61,8 @@ class Canvas:
     def _adopt(self, *axes: Axes) -> None:
         for ax in axes:
             ax.locator_params(steps=[1, 2, 5, 10])
-            ax.xaxis.set_major_formatter(_Numbers())
-            ax.yaxis.set_major_formatter(_Numbers())
+            ax.xaxis.set_major_formatter(Numbers())
+            ax.yaxis.set_major_formatter(Numbers())
         self.drawn += axes
 
     def axes(self) -> Axes:

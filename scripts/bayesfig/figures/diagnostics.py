@@ -15,7 +15,7 @@ from bayesfig.figures.canvas import Canvas
 from bayesfig.inputs import Inputs
 from bayesfig.spec import Texts
 
-MOST_BY_DEFAULT, TRACE_POINTS, RANK_BINS, LAGS = 8, 250, 20, 20
+MOST_BY_DEFAULT, TRACE_POINTS, RANK_BINS, LAGS = 6, 250, 20, 20
 
 
 def autocorrelation(chains: Array) -> Array:
@@ -38,7 +38,7 @@ class Diagnostics(ModelFigure):
     """For each parameter: traces, rank histograms and autocorrelation, with R-hat and bulk ESS."""
 
     kind: Literal["diagnostics"]
-    parameters: Texts | None = Field(None, description="By default, up to eight.")
+    parameters: Texts | None = Field(None, description="By default, up to six.")
 
     def _names(self, inputs: Inputs) -> list[str]:
         with within("parameters"):

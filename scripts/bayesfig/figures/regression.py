@@ -48,7 +48,8 @@ class RegressionFit(ModelFigure):
         if not problem.predictors:
             raise UserError(f"'{self.model}' has no predictor to draw against", "model")
         x = self.x or min(
-            problem.predictors, key=lambda name: curves.is_factor(problem, name) or problem.frame[name].nunique() < 3
+            problem.predictors,
+            key=lambda name: curves.is_factor(problem, name) or problem.frame[name][:1000].nunique() < 3,
         )
         others = [name for name in problem.predictors if name != x]
         require("predictor", x, problem.predictors, "x")

@@ -9,11 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis, XAxis
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.text import Annotation, Text
-from matplotlib.ticker import FixedLocator, MaxNLocator
+from matplotlib.ticker import FixedFormatter, FixedLocator, MaxNLocator
 from matplotlib.transforms import Bbox
 
+from bayesfig.arrays import Array
 from bayesfig.figures import fonts, theme
-from bayesfig.figures.canvas import Page
+from bayesfig.figures.canvas import Numbers, Page
 
 # Pages are laid out at 72 dots an inch, so that a pixel is a point.
 LAYOUT_DPI = 72
@@ -63,14 +64,20 @@ def _lift_titles(figure: Figure) -> None:
             ax.set_title(ax.get_title("left"), pad=max(*heights, 0) + theme.em(0.55))
 
 
-def tick_labels(axis: Axis) -> list[Text]:
-    """Those that are drawn."""
-    low, high = sorted(axis.get_view_interval())
-    slack = 1e-9 * (high - low)
+def _shown_ticks(axis: Axis) -> list[tuple[float, str]]:
     if not (axis.get_visible() and axis.axes.axison):
         return []
-    labelled = zip(axis.get_majorticklocs(), axis.get_majorticklabels(), strict=False)
-    return [label for at, label in labelled if low - slack <= at <= high + slack and label.get_text()]
+    low, high = sorted(axis.get_view_interval())
+    slack, places = 1e-9 * (high - low), axis.get_majorticklocs()
+    texts = axis.get_major_formatter().format_ticks(list(places))
+    return [(at, text) for at, text in zip(places, texts, strict=True) if low - slack <= at <= high + slack]
+
+
+def tick_labels(axis: Axis) -> list[Text]:
+    """Those that are drawn."""
+    shown = {at for at, text in _shown_ticks(axis) if text}
+    labelled = zip(axis.get_majorticklocs(), axis.get_majorticklabels(), strict=False) if shown else ()
+    return [label for at, label in labelled if at in shown]
 
 
 def _crowded(axis: Axis) -> bool:
@@ -136,10 +143,34 @@ def _place_notes(ax: Axes, notes: list[tuple[Annotation, tuple[float, float]]]) 
         ax.set_ylim(low - max(below, 0) * unit, high + max(above, 0) * unit)
 
 
+def _snapped(fractions: Array) -> Array:
+    return np.round(fractions * 2**17) / 2**17
+
+
 def _lay_out(figure: Figure) -> None:
     engine = figure.get_layout_engine()
     assert engine
     engine.execute(figure)
+    # The solver's last digits depend on memory addresses, and would reach an SVG's ids.
+    for part in figure.subfigs:
+        part.bbox_relative.set_points(_snapped(part.bbox_relative.get_points()))
+    for ax in figure.axes:
+        ax.set_position(Bbox(_snapped(ax.get_position(original=True).get_points())))
+        ax.set_in_layout(True)
+    for text in [*figure.texts, *(text for part in figure.subfigs for text in part.texts)]:
+        text.set_position(tuple(_snapped(np.array(text.get_position()))))
+
+
+def _freeze(axis: Axis) -> None:
+    """matplotlib would work out the ticks and the label's place afresh, many times over, for each format."""
+    if isinstance(axis.get_major_formatter(), Numbers):
+        ticks = _shown_ticks(axis)
+        axis.set_major_locator(FixedLocator([at for at, _ in ticks]))
+        axis.set_major_formatter(FixedFormatter([text for _, text in ticks]))
+    if axis.get_label_text():
+        axis.get_tightbbox()
+    anchor = axis.label.get_transform().transform(axis.label.get_position())
+    axis.set_label_coords(*axis.axes.transAxes.inverted().transform(anchor))
 
 
 def settle(page: Page) -> None:
@@ -163,6 +194,10 @@ def settle(page: Page) -> None:
     figure.set_layout_engine(None)
     for ax, notes in page.notes.items():
         _place_notes(ax, notes)
+    for ax in figure.axes:
+        ax.apply_aspect()
+        _freeze(ax.xaxis)
+        _freeze(ax.yaxis)
 
 
 def _share(part: Any) -> float:
