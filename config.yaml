@@ -12,7 +12,7 @@ interval: {kind: hdi, mass: 0.95}
 style: {theme: book}  # or print (greyscale), or slides
 
 sources:
-  kruschke: Kruschke, Doing Bayesian Data Analysis, chapter 2
+  kruschke: Kruschke, Doing Bayesian Data Analysis, chapter 2, by way of its Julia port
   garden: The garden of forking paths, after McElreath and Fruehwald
   martin: Martin, Bayesian Analysis with Python, section 1.9
   mcmahan: McMahan, working with samples
@@ -168,7 +168,7 @@ figures:
     model: elimination
     source: kruschke
     caption: >
-      Each posterior is the next prior. What is ruled out stays ruled out; the port that we follow wrongly gives B
+      Each posterior is the next prior. What is ruled out stays ruled out; the port wrongly gives B
       its credibility back.
     expect: {values: {posterior_1.B: 1/3, posterior_2.B: 0, posterior_2.C: 1/2, posterior_3.D: 1}, tolerance: 1e-9, source: closed form, spec: abed75de}
   kruschke_2_2:

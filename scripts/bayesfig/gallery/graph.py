@@ -26,9 +26,13 @@ def layout(entries: list[Entry]) -> tuple[list[Box], list[tuple[Box, Box]]]:
         edges += [(need, box) for need in needs if (need.entry.section, need.entry.name) not in indirect]
     columns = [[box for box in boxes.values() if COLUMNS[box.entry.section] == index] for index in range(4)]
     rank = {key: index for index, key in enumerate(boxes)}
-    columns[3].sort(
-        key=lambda box: min((rank[s, n] + len(rank) * (s == "data") for s, n in box.entry.needs), default=0)
-    )
+
+    def lineage(box: Box) -> tuple[int, ...]:
+        """Those of one data set stay together, and within that, those of one model."""
+        sections = ("data", "models")
+        return tuple(min((rank[s, n] for s, n in box.entry.needs if s == each), default=len(rank)) for each in sections)
+
+    columns[3].sort(key=lineage)
     for column in reversed(columns):
         for box in column:
             fed = [end.y for start, end in edges if start is box]

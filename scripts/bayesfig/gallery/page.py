@@ -1,14 +1,31 @@
 """results/index.html"""
 
+import re
 from collections import Counter
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 
 from bayesfig.gallery import graph
 from bayesfig.gallery.entries import Entry
 from bayesfig.text import decimals_for, number, plain
+
+
+def _maths(tex: str) -> Markup:
+    """With real subscripts."""
+    parts = re.split(r"_(\{[^{}]*\}|\w)", tex.replace(r"\!", ""))
+    return Markup().join(
+        Markup("<sub>{}</sub>" if i % 2 else "{}").format(_unicode(part)) for i, part in enumerate(parts)
+    )
+
+
+@cache
+def _unicode(tex: str) -> str:
+    return " " * tex.startswith(" ") + plain(f"${tex}$").strip().replace("-", "−") if tex.strip() else ""
+
 
 _templates = Environment(
     loader=FileSystemLoader(Path(__file__).parent),
@@ -17,7 +34,7 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.filters |= {"number": number, "plain": plain, "decimals": lambda sd: decimals_for(sd, 2)}
+_templates.filters |= {"number": number, "maths": _maths, "plain": plain, "decimals": lambda sd: decimals_for(sd, 2)}
 
 
 def render(spec: dict[str, Any], entries: list[Entry]) -> str:

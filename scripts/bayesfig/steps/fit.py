@@ -27,8 +27,8 @@ def run(job: Job) -> None:
     rows = None if problem.row_numbers is None else len(problem.row_numbers)
     fit.about |= {"priors": problem.priors, "notes": notes, "rows_used": rows, "rows_dropped": problem.rows_dropped}
     draws.save(fit, job.output("nc"), fitting.pointwise(problem, fit, rng))
-    statements = [(f"${n.left} {n.relation} {n.right}$", n.meaning) for n in problem.notation().statements()]
+    statements = [(n.left, n.relation, n.right, plain(n.meaning)) for n in problem.notation().statements()]
     job.record["about"] = fit.about | {
         "draws": fit.values[0].size,
-        "notation": [list(map(plain, s)) for s in statements],
+        "notation": statements,
     }

@@ -39,7 +39,7 @@ def html_fragment(sheet: Sheet) -> str:
     """Styled inline, so that it looks the same wherever it is pasted."""
     aligned = [f"padding:.25em .7em;text-align:{'right' if c.right_aligned else 'left'}" for c in sheet.columns]
     headings = "".join(
-        f'<th scope="col" style="{style};border-bottom:1px solid;vertical-align:bottom">'
+        f'<th scope="col" style="{style};border-bottom:1px solid;white-space:nowrap">'
         f"{''.join(_html_cell(part, sheet) for part in column.heading)}</th>"
         for column, style in zip(sheet.columns, aligned, strict=True)
     )

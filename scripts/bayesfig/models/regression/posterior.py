@@ -144,7 +144,7 @@ def build_target(problem: "RegressionProblem") -> Target:
             outer_peaks = _outer_peaks(posterior)
     except np.linalg.LinAlgError:
         raise UserError(
-            "the posterior has no peak that can be found. Are the priors far too wide for the data?"
+            "the posterior has no peak that can be found. Do the predictors and groups give the outcome exactly?"
         ) from None
     log_density, size, peaks = guarded(posterior.log_density), posterior.outer + posterior.inner, []
     for peak in outer_peaks:
