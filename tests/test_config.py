@@ -39,6 +39,8 @@ figures:
         ("y ~ dose", "y ~ dos", ["line 8", "unknown column 'dos'", "Did you mean 'dose'"]),
         ("y ~ dose", "y ~ dose + (dose|y)", ["line 8", "intercepts only"]),
         ("y ~ dose", "y ~ log(dose - 1)", ["row 1", "not finite"]),
+        ("y ~ dose", "y ~ dose + dose^2", ["line 8", "I(dose**2)"]),
+        ("    data: d\n", "    data: d\n    labels: {sigm: Noise}\n", ["line 8", "Did you mean 'sigma'"]),
         ("y ~ dose", "y dose", ["line 8", "response ~ predictors"]),
         ("model: m", "model: mm", ["line 14", "Did you mean 'm'"]),
         ("    data: d", "    data: e", ["line 7", "unknown data set 'e'"]),

@@ -137,3 +137,13 @@ def test_a_warp_inverts_and_knows_its_slope():
     assert warp.inverse(warp.forward(y)) == pytest.approx(y)
     slope = (warp.forward(y + 1e-6) - warp.forward(y - 1e-6))[:, 1] / 2e-6
     assert warp.log_jacobian(y) == pytest.approx(np.log(slope), abs=1e-5)
+
+
+def test_data_far_outside_the_priors_range():
+    """The closed form underflows. Above 0.5, the posterior falls off like an exponential."""
+    draws = fitted({"kind": "proportion", "successes": 500, "trials": 100_000, "prior": "uniform(0.5, 1)"})
+    assert draws.marginal("p").mean - 0.5 == pytest.approx(1 / (2 * 99_500 - 2 * 500), rel=1e-3)
+
+
+def test_a_sequence_of_zeros_and_ones():
+    assert fitted({"kind": "proportion", "sequence": [1, 0, 1]}).marginal("p").mean == pytest.approx(3 / 5)

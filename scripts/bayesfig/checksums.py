@@ -6,7 +6,6 @@ import os
 from functools import cache
 from pathlib import Path
 
-
 LARGE = 1_000_000
 
 

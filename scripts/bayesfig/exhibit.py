@@ -3,27 +3,12 @@
 from collections.abc import Iterator
 from typing import Annotated, ClassVar, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import Field
 
-from bayesfig.errors import Place, UserError
+from bayesfig.errors import Place
 from bayesfig.inputs import Inputs
-from bayesfig.spec import Interval, Listed, Spec, Text
-from bayesfig.text import runs
+from bayesfig.spec import Interval, Label, Listed, Spec, Text
 
-
-def _typesettable(label: str) -> str:
-    for part, maths in runs(label):
-        if maths:
-            from matplotlib.mathtext import MathTextParser
-
-            try:
-                MathTextParser("path").parse(f"${part}$")
-            except ValueError:
-                raise UserError(rf"cannot set ${part}$ as maths. For a dollar sign, write \$") from None
-    return label
-
-
-Label = Annotated[Text, AfterValidator(_typesettable)]
 Format = Literal["pdf", "svg", "png"]
 
 

@@ -81,6 +81,17 @@ class Inputs:
         shards = [paths.result("shard", shard, "json") for shard in self.studies[name].shards(name)]
         return pd.DataFrame([row for shard in shards for row in json.loads(shard.read_bytes())])
 
+    def check_labels(self, section: str, name: str) -> None:
+        if section == "models":
+            known = {key for p in self.problem(name).parameters for key in (p.name, p.variable)}
+            for key in self.models[name].labels:
+                with rooted(section, name):
+                    require("parameter", key, sorted(known | set(self.models[name].derived)), "labels", key)
+        for key in self.data_sets[name].labels if section == "data" else ():
+            if "(" not in key:  # A transformed outcome, such as log(weight), may have a label too.
+                with rooted(section, name):
+                    require("column", key, self.data(name).columns, "labels", key)
+
     def parameter_label(self, model: str, name: str) -> str:
         return self.models[model].labels.get(name, literal(abbreviated(name)))
 

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
 
 from bayesfig.errors import UserError, require
+from bayesfig.text import runs
 
 GALLERY_KEYS = {"caption", "alt", "source", "expect", "default"}
 APPEARANCE_KEYS = {"title", "labels", "xlabel", "ylabel", "xlim", "ylim", "theme", "size", "formats", "dpi"}
@@ -47,6 +48,18 @@ def _ascending(pair: list[float]) -> list[float]:
     return pair
 
 
+def _typesettable(label: str) -> str:
+    for part, maths in runs(label):
+        if maths:
+            from matplotlib.mathtext import MathTextParser  # Few labels have maths.
+
+            try:
+                MathTextParser("path").parse(f"${part}$")
+            except ValueError:
+                raise UserError(rf"cannot set ${part}$ as maths. For a dollar sign, write \$") from None
+    return label
+
+
 def listed(value: Any) -> Any:
     """Let one item stand for a list of one."""
     return value if isinstance(value, list) else [value]
@@ -54,6 +67,7 @@ def listed(value: Any) -> Any:
 
 Text = Annotated[str, BeforeValidator(_as_text, json_schema_input_type=str | float | bool)]
 Texts = Annotated[list[Text], BeforeValidator(listed, json_schema_input_type=Text | list[Text])]
+Label = Annotated[Text, AfterValidator(_typesettable)]
 Name = Annotated[Text, AfterValidator(_safe_name)]
 Number = Annotated[float, BeforeValidator(_as_number, json_schema_input_type=float | str)]
 Positive = Annotated[Number, Field(gt=0)]

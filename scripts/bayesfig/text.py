@@ -49,7 +49,7 @@ def number(value: float, decimals: int | None = None) -> str:
         decimals = 0 if float(value).is_integer() else decimals_for(float(f"{abs(value):.3g}"))
     value = round(float(value), decimals) if decimals > 0 else float(value)
     if value and (abs(value) < 1e-5 or (abs(value) >= 1e10 and decimals < 0)):
-        digits = min(max(floor(log10(abs(value))) + decimals, 1), 12)
+        digits = min(max(floor(log10(abs(value))) + decimals, 0), 12)
         mantissa, exponent = f"{value:.{digits}e}".split("e")
         text = f"{mantissa}×10{str(int(exponent)).translate(SUPERSCRIPTS)}"
     else:

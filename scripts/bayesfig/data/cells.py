@@ -68,6 +68,8 @@ def _refuse_broken_numbers(frame: pd.DataFrame, name: str) -> None:
         return
     decimal = frame.attrs.get("decimal", ".")
     broken = text[_numbers(text, decimal).isna()]
+    if broken.empty:
+        return
     row, value = broken.index[0], broken.iloc[0]
     if re.fullmatch(r"[-+−]?[\d.,]+", value):
         raise UserError(
@@ -146,7 +148,7 @@ def as_binary(frame: pd.DataFrame, column: str, success: str | None) -> tuple[np
     if success is None:
         raise UserError(f"say which of {' and '.join(sorted(levels))} is the `success:`")
     success = {"true": "1", "false": "0"}.get(success.lower(), success) if set(levels) <= {"0", "1"} else success
-    if len(levels) == 2:
+    if len(levels) == 2 or success.casefold() == levels[0].casefold():
         require("outcome", success, levels, "success")
     failure = next((level for level in levels if level != success), f"not {success}")
     return (cells == success).to_numpy(int), (failure, success)

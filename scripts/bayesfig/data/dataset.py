@@ -17,7 +17,7 @@ from bayesfig.data.reading import Reading, read_table
 from bayesfig.distributions import DistributionText
 from bayesfig.errors import UserError, require, unknown, within
 from bayesfig.expressions import columns_in, evaluate
-from bayesfig.spec import File, Number, Seed, Text, Texts
+from bayesfig.spec import File, Label, Number, Seed, Text, Texts
 
 DOWNLOADS = Path("downloads")
 
@@ -40,7 +40,7 @@ class DataSet(Reading):
     levels: dict[str, list[Text]] = Field({}, description="A column's categories in order; the first is the baseline.")
     missing_values: Texts = Field([], description="Words or numbers that mark a gap, such as `[NA, -999]`.")
     missing: Literal["error", "drop"] = Field("error", description="What a model does with a row that has a gap.")
-    labels: dict[str, Text] = Field({}, description="Axis labels by column.")
+    labels: dict[str, Label] = Field({}, description="Axis labels by column.")
 
     @model_validator(mode="after")
     def _complete(self) -> Self:

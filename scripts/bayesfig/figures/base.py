@@ -4,10 +4,10 @@ from abc import abstractmethod
 
 from pydantic import Field
 
-from bayesfig.exhibit import Exhibit, Label
+from bayesfig.exhibit import Exhibit
 from bayesfig.figures.canvas import Canvas
 from bayesfig.inputs import Inputs
-from bayesfig.spec import Name, Range
+from bayesfig.spec import Label, Name, Range
 
 Size = tuple[float, float]
 

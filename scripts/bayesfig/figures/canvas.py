@@ -11,23 +11,30 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.gridspec import SubplotSpec
 from matplotlib.text import Annotation
-from matplotlib.ticker import ScalarFormatter
+from matplotlib.ticker import Formatter
 
 from bayesfig.arrays import Generator
 from bayesfig.figures import theme
 from bayesfig.spec import Interval
-from bayesfig.text import SUPERSCRIPTS
+from bayesfig.text import decimals_for, number
 
 
-class Numbers(ScalarFormatter):
-    """Each tick carries its own power of ten. A shared one would sit where the legend and the title are."""
+class Numbers(Formatter):
+    """Ticks written as all our numbers are. matplotlib's shared power of ten would sit where the legend is."""
 
     def __call__(self, x: float, pos: int | None = None) -> str:
-        mantissa, exponent = super().__call__(x, pos), str(self.orderOfMagnitude).translate(SUPERSCRIPTS)
-        return mantissa if not self.orderOfMagnitude else f"{mantissa}×10{exponent}" if x else "0"
+        return self.format_ticks([x])[0]
 
-    def get_offset(self) -> str:
-        return ""
+    def format_ticks(self, values: list[float]) -> list[str]:
+        step = float(np.abs(np.diff(values)).min()) if len(values) > 1 else max(np.abs(values), default=1)
+        fewest = decimals_for(1.001 * step, 1)
+        exact = (
+            places
+            for places in range(fewest, fewest + 3)
+            if np.allclose(np.round(values, places), values, 0, step / 1e3)
+        )
+        decimals = next(exact, fewest + 3)
+        return [number(value, decimals) for value in values]
 
 
 @dataclass

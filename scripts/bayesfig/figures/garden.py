@@ -21,7 +21,7 @@ from bayesfig.text import series
 MOST_IN_FULL = 100  # With more paths than this, each one stops where it departs from the data.
 
 
-@dataclass
+@dataclass(eq=False)
 class Fork:
     depth: int = 0
     colour: int = 0
@@ -83,7 +83,7 @@ class Garden(ModelFigure):
 
     def _columns(self, inputs: Inputs) -> int:
         leaves = self._most_leaves(inputs)
-        return min(3 if leaves <= 100 else 2 if leaves <= 250 else 1, len(self._setting(inputs)[2]))
+        return min(3 if leaves <= 64 else 2 if leaves <= 250 else 1, len(self._setting(inputs)[2]))
 
     def natural_size(self, inputs: Inputs) -> Size:
         columns = self._columns(inputs)
@@ -123,20 +123,21 @@ def _draw_tree(ax: Axes, root: Fork, depth: int, colours: list[str]) -> None:
         return fork.fits and (fork.depth == depth or any(map(succeeds, fork.branches)))
 
     edges = [(fork, branch) for fork in root.walk() for branch in fork.branches]
-    widths = {}
-    for ring in range(1, depth + 1):
-        turns = np.sort([branch.turn for _, branch in edges if branch.depth == ring])
-        room = np.diff(turns).min() if len(turns) > 1 else slots
-        widths[ring] = min(
-            0.9 * 2 * np.pi * room / slots * (ring / depth) ** 1.1, 0.4 / depth * 0.82 ** (ring - 1), 0.15
-        )
+    widths: dict[Fork, float] = {}
+    for ring in range(1, depth + 1):  # Each marble is as large as its neighbours allow.
+        forks = [branch for _, branch in edges if branch.depth == ring]
+        forks.sort(key=lambda fork: fork.turn)
+        gaps = np.diff([fork.turn for fork in forks], append=forks[0].turn + slots) if forks else np.empty(0)
+        room = 0.9 * 2 * np.pi * np.minimum(gaps, np.roll(gaps, 1)) / slots * (ring / depth) ** 1.1
+        largest = min(0.4 / depth * 0.82 ** (ring - 1), 0.15, room.min(initial=1) if ring == depth else 1)
+        widths |= dict(zip(forks, np.minimum(room, largest), strict=True))
     for stands_out in (False, True):
         if not (chosen := [edge for edge in edges if succeeds(edge[1]) == stands_out]):
             continue
         ink, weight = (theme.INK, 0.8) if stands_out else (theme.FAINT, 0.4)
         lines = [[position(fork), position(branch)] for fork, branch in chosen]
         ax.add_collection(LineCollection(lines, color=ink, linewidth=theme.line(weight), zorder=1 + stands_out))
-        sizes = [widths[branch.depth] for _, branch in chosen]
+        sizes = [widths[branch] for _, branch in chosen]
         faces = [theme.tint(colours[branch.colour], 1 if stands_out else 0.3) for _, branch in chosen]
         style: dict[str, Any] = {
             "facecolors": faces,
@@ -148,7 +149,5 @@ def _draw_tree(ax: Axes, root: Fork, depth: int, colours: list[str]) -> None:
         ax.add_collection(
             EllipseCollection(sizes, sizes, 0, units="xy", offsets=ends, offset_transform=ax.transData, **style)
         )
-    ax.update_datalim([(-1.09, -1.09), (1.09, 1.09)])
-    ax.margins(0)
-    ax.set_aspect("equal", adjustable="datalim")
+    ax.set(xlim=(-1.07, 1.07), ylim=(-1.07, 1.07), aspect="equal", anchor="N")
     ax.set_axis_off()

@@ -76,7 +76,7 @@ class Reallocation(ModelFigure):
         ax.set_xticks(x, problem.possibilities)
         ax.set_title(stage)
         top = 1.0 if not noise else (heights if stage == "Likelihood" else np.array(problem.beliefs)).max()
-        ax.set(xlim=(x.min() - 0.6 * gap, x.max() + 0.6 * gap), ylim=(0, 1.14 * max(top, heights.max())))
+        ax.set(xlim=(x.min() - 0.6 * gap, x.max() + 0.6 * gap), ylim=(0, 1.14 * (max(top, heights.max()) or 1)))
         if not noise and heights.max() <= 1:
             ax.set_yticks([0, 0.25, 0.5, 0.75, 1], ["0", "0.25", "0.5", "0.75", "1"])
             ax.spines["left"].set_bounds(0, 1)

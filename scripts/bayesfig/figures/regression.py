@@ -208,5 +208,5 @@ class _Plot:
             self.ax.set_xticks(range(len(self.settings)), map(literal, self.settings))
             self.ax.set_xlim(-0.6, len(self.settings) - 0.4)
         if problem.family.link == "log" and self.figure.draws == "prior":
-            self.ax.set_yscale("symlog")
+            self.ax.set_yscale("symlog", linthresh=1, linscale=2)
             self.ax.set_ylim(0, min(self.ax.get_ylim()[1], 1e4 * problem.observed.max() + 10))

@@ -36,7 +36,7 @@ class Shape:
         else:
             self.layer, (self.x, self.y) = "density", marks.outline(marginal, *view)
             self.handles = marks.filled(ax, self.x, self.y, strength=PALE)
-        self.top = float(self.y.max())
+        self.top = float(self.y.max()) or 1.0
         ax.set(xlim=view, ylim=(0, 1.04 * self.top))
 
     def _bars(self, shown: Array, colour: str, **style: Any) -> Artist:

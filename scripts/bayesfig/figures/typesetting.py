@@ -45,7 +45,7 @@ def _add_legend(owner: Axes | SubFigure, entries: dict[str, Any], room: float) -
         owner.legend(handles, labels, loc="outside lower center", ncols=columns)
         return
     # A tall legend would squash the plot from above, so it goes in the corner if that is empty.
-    if len(labels) > 3 * columns and _is_empty(
+    if len(labels) > 2 * columns and _is_empty(
         owner, owner.legend(handles, labels, loc="upper right").get_window_extent()
     ):
         return
@@ -181,16 +181,16 @@ def settle(page: Page) -> None:
         for text in part.texts:
             _wrap(text, (part.bbox.height if text.get_rotation() else _share(part) * figure.bbox.width) - theme.em(1.5))
     for owner, entries in page.legends.items():
-        _add_legend(
-            owner, entries, _share(owner) * figure.bbox.width - theme.em(1 if isinstance(owner, SubFigure) else 5)
-        )
+        y_axis = owner.yaxis.get_tightbbox() if isinstance(owner, Axes) else None
+        _add_legend(owner, entries, _share(owner) * figure.bbox.width - theme.em(1.8) - (y_axis.width if y_axis else 0))
     fonts.cover(figure)
     _lift_titles(figure)
-    for _ in range(3):
-        _lay_out(figure)
+    _lay_out(figure)
+    for _ in range(4):
         changes = [_fit_axes(ax) for ax in figure.axes]
         if not any(changes):
             break
+        _lay_out(figure)
     figure.set_layout_engine(None)
     for ax, notes in page.notes.items():
         _place_notes(ax, notes)

@@ -12,7 +12,7 @@ from bayesfig.density.boxed import Boxed
 from bayesfig.density.target import Target
 from bayesfig.draws import Parameter
 from bayesfig.models.notation import Node
-from bayesfig.spec import Listed, Name, Seed, Spec, Text
+from bayesfig.spec import Label, Listed, Name, Seed, Spec
 from bayesfig.summaries import Marginal
 
 Method = Literal["exact", "grid", "emcee"]
@@ -83,7 +83,7 @@ class Model(Listed):
     draws: int = Field(10_000, ge=10, le=limits.DRAWS, description="Draws to take from an exact or grid posterior.")
     seed: Seed | None = Field(None, description="Its own seed, in place of one made from the root seed.")
     derived: dict[str, str] = Field({}, description="New quantities from parameters, such as `exp(dose)`.")
-    labels: dict[str, Text] = Field({}, description="Labels by parameter.")
+    labels: dict[str, Label] = Field({}, description="Labels by parameter.")
 
     @property
     def solved_by(self) -> Method:

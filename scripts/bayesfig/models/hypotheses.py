@@ -14,7 +14,7 @@ from bayesfig.draws import Parameter
 from bayesfig.errors import UserError, require, within
 from bayesfig.models.base import Model, Problem
 from bayesfig.models.notation import Node, tex_number
-from bayesfig.spec import Number, Positive, Spec, Text, Texts, listed
+from bayesfig.spec import Label, Number, Positive, Spec, Text, Texts, listed
 from bayesfig.summaries import Discrete, Exact, Marginal
 from bayesfig.text import number, series
 
@@ -36,7 +36,7 @@ class Evidence(Spec):
     likelihood: list[Weight] | None = Field(None, description="The chance of the evidence under each possibility.")
     measure: Annotated[list[Number], BeforeValidator(listed)] | None = Field(None, description="Values with `noise`.")
     draw: Texts | None = Field(None, description="Colours drawn from the `bag`, with replacement.")
-    label: Text | None = Field(None, description="What happened, in a few words.")
+    label: Label | None = Field(None, description="What happened, in a few words.")
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:

@@ -99,7 +99,7 @@ class ProportionProblem(Problem):
             data = pd.DataFrame({"sequence": model.sequence}, index=range(1, len(model.sequence or ()) + 1))
         column = model.column or "sequence"
         require("column", column, data.columns, "column")
-        used = usable(data, [column], drop=model.missing == "drop")
+        used = usable(data, [column], drop=model.missing == "drop", labels=("sequence",))
         self.observed, self.outcome_names = as_binary(used, column, model.success)
         self.size, self.row_numbers, self.rows_dropped = 1, used.index.to_numpy(), len(data) - len(used)
         self.outcome = self.outcome_names[1]
@@ -131,7 +131,7 @@ class ProportionProblem(Problem):
 
     def exact(self, count: int, rng: Generator) -> tuple[list[Marginal], Array]:
         if not (posterior := self.exact_posterior()):
-            raise UserError("the data lie too far outside the prior's range for a closed form; use `method: grid`")
+            return fine_grid(self.boxed(), count, rng)
         return [posterior], posterior.distribution.draw(rng, count)[:, None]
 
     def posterior(self) -> Marginal:

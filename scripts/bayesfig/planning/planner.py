@@ -33,6 +33,8 @@ def _check(project: Project, key: Key) -> None:
     with rooted(*project.origins[key]), suppress(NotFetched):
         if isinstance(spec, Exhibit | Study):
             spec.check(inputs)
+            for need in project.needs(key):
+                inputs.check_labels(*need)
         elif section == "models":
             derived.in_order(inputs.models[name].derived, inputs.problem(name).names)
         else:

@@ -55,7 +55,8 @@ class _Run:
         time = walkers.warm_up(walkers.steps + settings.max_steps // 8)
         self.warm_up, self.thin = walkers.steps, max(1, int(time / 2))
         self.wanted = max(1.1 * settings.ess * time / walkers.count / self.thin, 10)
-        self.latest = self.trace = np.empty(0)
+        self.latest: Array = np.empty(0)  # the last stretch, in the target's coordinates
+        self.trace: Array = np.empty(0)  # all of it, as parameters
 
     def extend(self) -> bool:
         """Whether the budget is now spent."""

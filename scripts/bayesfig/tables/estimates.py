@@ -7,10 +7,9 @@ from pydantic import Field, model_validator
 
 from bayesfig.arrays import Generator
 from bayesfig.errors import UserError, within
-from bayesfig.exhibit import Label
 from bayesfig.inputs import Inputs
 from bayesfig.questions import Question
-from bayesfig.spec import Interval, Name, Spec, Text, Texts
+from bayesfig.spec import Interval, Label, Name, Spec, Text, Texts
 from bayesfig.summaries import Region
 from bayesfig.tables.base import Table
 from bayesfig.tables.sheet import Cell, Column, Number, Sheet

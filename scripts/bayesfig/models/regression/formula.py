@@ -53,6 +53,10 @@ def parse(text: str) -> Formula:
             raise UserError(f"in '{term}': a smooth must be a term of its own")
         elif "|" in _masked(term) and not term.startswith(("I(", "{")):
             raise UserError(f"in '{term}': groups take intercepts only, as (1|g); nest them as (1|a) + (1|a:b)")
+        elif power := re.fullmatch(rf"({NAME})\s*(?:\^|\*\*)\s*(\d+)", term):
+            raise UserError(f"in a formula, '{term}' means just {power[1]}; write I({power[1]}**{power[2]})")
+        elif term == "." or term.startswith("offset("):
+            raise UserError(f"'{term}' is not supported: name each predictor, and give an offset as the key `offset:`")
         elif term:
             fixed += f" {signed[0]} {term}"
     return Formula(sides[0].strip(), fixed, list(dict.fromkeys(smooths)), list(dict.fromkeys(groups)))
