@@ -77,7 +77,7 @@ CASES = [
     Case("gaussian", 1_000, 2, groups=(80,)),
     Case("student_t", 1_000, 3),
     Case("bernoulli", 3_000, 5),
-    Case("bernoulli", 30_000, 5),
+    Case("bernoulli", 10_000, 5),
     Case("bernoulli", 2_000, 2, groups=(30, 12)),
     Case("binomial", 48, 0, groups=(48,)),
     Case("poisson", 500, 4),

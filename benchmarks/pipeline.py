@@ -59,7 +59,7 @@ def against_bambi(case: Case, peers: Path, folder: Path) -> dict:
     command = ["python", Path(__file__).parent / "peers" / "analyse.py", formula, case.family, 2500]
     run(command, folder, peers)  # fills their caches
     memory = from_nothing(folder, memory=True).megabytes, run(command, folder, peers, memory=True).megabytes
-    ours, theirs = alternating(lambda: from_nothing(folder), lambda: run(command, folder, peers))
+    ours, theirs = alternating(lambda: from_nothing(folder), lambda: run(command, folder, peers), 1)
     times = {"bayesfig (s)": round(ours, 1), "Bambi (s)": round(theirs, 1), "Ratio": round(theirs / ours, 1)}
     return {"Model": case.name} | times | {"bayesfig (MB)": round(memory[0]), "Bambi (MB)": round(memory[1])}
 
@@ -83,23 +83,23 @@ def textbook(folder: Path) -> list[dict]:
     def one_rule():
         return run(["snakemake", "-c2"], floor)
 
-    def edit_a_title():
+    def edit_a_title(command):
         config = book / "config.yaml"
         config.write_text(config.read_text().replace("title: Data and", "title: Data and."))
-        return run(["snakemake"], book)
+        return run(command, book)
 
     whole = alternating(lambda: from_nothing(book), fresh_processes, 1)
     from_nothing(book), one_rule()
+    timed = {
+        "Nothing to do, `snakemake`": (lambda: run(["snakemake"], book), "≤ 1.3"),
+        "Edit a title, `bayesfig run`": (lambda: edit_a_title(BUILD), "≤ 2.5"),
+        "Edit a title, `snakemake`": (lambda: edit_a_title(["snakemake"]), "≤ 2.5"),
+    }
     return [
         _row("The textbook from nothing", "one Python per job", *whole, "≤ 0.4"),
-        _row(
-            "Nothing to do",
-            "a one-rule Snakefile",
-            *alternating(lambda: run(["snakemake"], book), one_rule, 9),
-            "≤ 1.3",
-        ),
-        _row(
-            "Edit a title, gallery included", "a one-rule Snakefile", *alternating(edit_a_title, one_rule, 5), "≤ 2.5"
+        *(
+            _row(task, "a one-rule Snakefile", *alternating(ours, one_rule, 5), aim)
+            for task, (ours, aim) in timed.items()
         ),
     ]
 

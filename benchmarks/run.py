@@ -17,8 +17,8 @@ from models import CASES
 
 HERE = Path(__file__).resolve().parent
 PARTS = ["sampling", "bambi", "pipeline", "scaling"]
-# Bambi has no penalised smooth, and the largest data sets take it minutes.
-FOR_BAMBI = [case for case in CASES if not case.smooth and case.rows <= 5000]
+# One of each family. Bambi has no penalised smooth.
+FOR_BAMBI = list({case.family: case for case in reversed(CASES)}.values())[::-1]
 
 
 def show(rows: Iterable[dict]) -> list[dict]:

@@ -130,7 +130,7 @@ def test_the_worked_example(tmp_path):
             ROOT / "examples/lighthouse", tmp_path / "example", ignore=shutil.ignore_patterns("results", ".*")
         )
     )
-    example.run("--config", "style={formats: [svg]}")
+    example.run("--config", "style={formats: [png], dpi: 40}")
     grid, emcee = example.summary("by_grid"), example.summary("by_emcee")
     assert list((emcee["median"] - grid["median"]) / grid["sd"]) == pytest.approx([0, 0], abs=0.06)
 

@@ -4,6 +4,7 @@ import fcntl
 import gc
 import json
 import re
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -101,6 +102,9 @@ class Plan:
             raise SystemExit("Error: another build is running in this folder") from None
 
     def report_success(self) -> None:
+        for thread in threading.enumerate():
+            if isinstance(thread, threading.Timer):  # The scheduler's wake-up calls would hold the exit for a second.
+                thread.cancel()
         gallery = paths.result("gallery", "index", "html")
         say(f"\nResults are in {paths.RESULTS.resolve()}{f'. Open {gallery}' * gallery.exists()}")
 

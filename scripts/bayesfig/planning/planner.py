@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from contextlib import suppress
 from hashlib import sha256
 from pathlib import Path
@@ -22,9 +23,14 @@ from bayesfig.studies.base import Study
 
 
 def _merged(values: Any, overrides: Any) -> Any:
-    if not (isinstance(values, dict) and isinstance(overrides, dict)):
-        return values if overrides == {} else overrides
-    return values | {key: _merged(values.get(key), value) for key, value in overrides.items()}
+    if isinstance(overrides, dict):
+        kept = values if isinstance(values, dict) else {}
+        return kept | {key: _merged(kept.get(key), value) for key, value in overrides.items()} if overrides else values
+    if isinstance(overrides, list):
+        return [_merged(None, item) for item in overrides]
+    # Snakemake leaves the numbers inside a nested --config value as text.
+    is_scalar = isinstance(overrides, str) and re.fullmatch(r"-?[\d.]+|true|false", overrides)
+    return Source(overrides, "").parse() if is_scalar else overrides
 
 
 def _check(project: Project, key: Key) -> None:
@@ -99,6 +105,6 @@ def plan(path: str | None, checksum: str | None, overrides: dict[str, Any]) -> d
         raise UserError(f"{path}: it changed while it was being read. Run again")
     source = Source(decode(content), path or "the module's config")
     try:
-        return _plan(source, os.path.dirname(path or ""), overrides)
+        return _plan(source, os.path.dirname(path or ""), overrides if path else {})
     except UserError as error:
         raise UserError(source.explain(error)) from None
