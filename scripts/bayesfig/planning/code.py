@@ -10,7 +10,7 @@ PACKAGE = Path(__file__).parents[1]
 IMPORT = re.compile(r"^\s*from bayesfig([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 # These import every kind, only to choose one. A job names the kinds that it uses.
 REGISTRIES = {"config.py", "kinds.py"}
-ASSETS = {"theme.py": "themes/*", "page.py": "*.[hcj][ts]*"}
+ASSETS = {"theme.py": ["themes/*.mplstyle"], "page.py": ["*.html", "*.css", "*.js"]}
 
 
 def _file(module: str) -> Path | None:
@@ -27,7 +27,7 @@ def _imports(file: Path) -> list[Path]:
 
 @cache
 def _checksums(file: Path) -> list[str]:
-    assets = sorted(file.parent.glob(ASSETS[file.name])) if file.name in ASSETS else []
+    assets = sorted(path for pattern in ASSETS.get(file.name, ()) for path in file.parent.glob(pattern))
     return [checksum(path) for path in (file, *assets)]
 
 
