@@ -1,5 +1,5 @@
 # Simulation-based calibration of the sampler: every family, a smooth, and group models.
-# Run `bayesfig run` in this folder. Only the predictors in design.csv matter; outcomes are simulated.
+# Run `bayesfig run` in this folder. Only the predictors in design.csv matter; the outcomes y and w are placeholders.
 title: Calibration of the sampler
 style: {formats: [png]}
 
@@ -10,22 +10,22 @@ models:
   gaussian: &model
     kind: regression
     data: design
-    formula: y ~ x
+    formula: w ~ x
     priors:
       <<: &line {Intercept: "normal(0, 1)", x: "normal(0, 1)"}
       sigma: half_normal(1)
   student_t: {<<: *model, family: student_t, priors: {<<: *line, sigma: half_normal(1), nu: "gamma(2, 0.2)"}}
-  bernoulli: {<<: *model, family: bernoulli, priors: *line}
-  binomial: {<<: *model, family: binomial, trials: n, priors: *line}
-  poisson: {<<: *model, family: poisson, priors: *line}
-  negative_binomial: {<<: *model, family: negative_binomial, priors: {<<: *line, phi: "lognormal(1, 1)"}}
+  bernoulli: {<<: *model, formula: y ~ x, family: bernoulli, priors: *line}
+  binomial: {<<: *model, formula: y ~ x, family: binomial, trials: n, priors: *line}
+  poisson: {<<: *model, formula: y ~ x, family: poisson, priors: *line}
+  negative_binomial: {<<: *model, formula: y ~ x, family: negative_binomial, priors: {<<: *line, phi: "lognormal(1, 1)"}}
   smooth:
     <<: *model
-    formula: y ~ s(x)
+    formula: w ~ s(x)
     priors: {Intercept: "normal(0, 1)", s(x).linear: "normal(0, 1)", sd(s(x)): half_normal(1), sigma: half_normal(1)}
   groups:
     <<: *model
-    formula: y ~ x + (1|g)
+    formula: w ~ x + (1|g)
     priors: {<<: *line, sd(g): half_normal(1), sigma: half_normal(1)}
   crossed_counts:
     <<: *model
