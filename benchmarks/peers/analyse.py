@@ -20,8 +20,8 @@ def main(formula, family, draws):
     az.plot_trace(fit, var_names=scalars).savefig("trace.png", dpi=150)
     thinned = fit.isel(draw=slice(10))
     model.predict(thinned, kind="response")
-    check = az.plot_ppc_pava if family == "bernoulli" else az.plot_ppc_dist
-    check(thinned, num_samples=40).savefig("predictive.png", dpi=150)
+    check = az.plot_ppc_pava(thinned) if family == "bernoulli" else az.plot_ppc_dist(thinned, num_samples=40)
+    check.savefig("predictive.png", dpi=150)
 
 
 if __name__ == "__main__":
