@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from bayesfig.distributions import parse
 from bayesfig.errors import UserError
+from bayesfig.models.regression.coordinates import Coordinates
 from helpers import assert_moments, bind, fitted
 from scipy import special, stats
 
@@ -82,6 +83,17 @@ def test_the_samplers_density_is_the_models(family):
         slopes = (target.log_density(point + steps) - target.log_density(point - steps)) / 2e-6
         assert target.gradient(point[None])[0] == pytest.approx(slopes, abs=1e-5)
     assert np.ptp(gaps) < 1e-5
+
+
+@pytest.mark.parametrize("family", ["bernoulli", "binomial", "negative_binomial"])
+def test_the_likelihood_holds_where_its_quick_sum_overflows(family):
+    model, data = example(family, rows=64)
+    _, problem = bind(model | {"formula": "y ~ x"}, data)
+    space = Coordinates(problem)
+    working, scales = space.start * [[1], [300], [1e5]], np.full((len(problem.scale_names), 3), 2.0)
+    rows = problem.log_likelihood(space.parameters(working, scales), np.arange(64)).sum(axis=1)
+    with np.errstate(all="ignore"):
+        assert np.diff(space.likelihood().log_density(working, scales)) == pytest.approx(np.diff(rows))
 
 
 def test_groups_against_the_marginal_likelihood():

@@ -5,6 +5,7 @@ import pytest
 from arviz_stats.base import array_stats
 from bayesfig.errors import NotConverged, UserError
 from bayesfig.sampling import diagnostics
+from bayesfig.sampling.approximation import Component
 from bayesfig.sampling.moves import Differential
 from bayesfig.sampling.warp import SCORES, Warp
 from helpers import assert_moments, fitted
@@ -130,6 +131,18 @@ def test_diagnostics_are_arvizs(seed):
     chains = np.repeat(rng.gamma(2, size=(4, 300)), 2, axis=1) * rng.uniform(0.8, 1.2, (4, 1))
     expected = {"ess_bulk": float(array_stats.ess(chains, method="bulk")), "r_hat": float(array_stats.rhat(chains))}
     assert diagnostics.convergence(chains) == pytest.approx(expected, rel=1e-9)
+
+
+def test_gradients_give_a_normals_moments_better_than_the_points_do():
+    rng = np.random.default_rng(0)
+    centre, root = rng.normal(0, 0.3, 20), np.eye(20) + rng.normal(0, 0.05, (20, 20))
+    covariance, points = root @ root.T, centre + rng.standard_normal((400, 20)) @ root.T
+    gradients = np.linalg.solve(covariance, (centre - points).T).T
+    start = Component(np.zeros(20), np.eye(20), 1, 30)
+    found = start.sharpened(points, gradients)
+    assert np.linalg.norm(found.centre - centre) < np.linalg.norm(points.mean(axis=0) - centre) / 5
+    assert np.linalg.norm(found.root @ found.root.T - covariance) < np.linalg.norm(np.cov(points.T) - covariance) / 5
+    assert start.sharpened(points, -(points**3)) is None
 
 
 def test_a_warp_inverts_and_knows_its_slope():

@@ -75,8 +75,8 @@ def test_our_sampler_is_calibrated_whatever_the_sharding(folder):
 
 
 def test_calibration_catches_a_wrong_likelihood(folder, monkeypatch):
-    kernel = Poisson.kernel
-    monkeypatch.setattr(Poisson, "kernel", lambda *arguments: 3 * kernel(*arguments))  # counts each row three times
+    total = Poisson.quick_total
+    monkeypatch.setattr(Poisson, "quick_total", lambda *arguments: 3 * total(*arguments))  # counts each row three times
     assert Verdict(calibrate(folder)).sentence.startswith("Not calibrated")
 
 

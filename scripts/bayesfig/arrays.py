@@ -18,6 +18,11 @@ def generator(seed: int, *names: str | int) -> Generator:
     return np.random.default_rng(int.from_bytes(digest))
 
 
+def row_sums(matrix: Array) -> Array:
+    """Several times as fast as `sum(axis=1)` where the rows are short."""
+    return matrix @ np.ones(matrix.shape[1])
+
+
 def spread(total: int, most: int) -> Array:
     """Up to `most` evenly spaced indices below `total`."""
     count = min(total, most)

@@ -13,6 +13,7 @@ from bayesfig.density.target import Peak
 DEGREES = (3, 5, 8, 15, 30, 100, 1000)
 # A share of proposals comes from a much wider distribution, so that no tail is out of reach.
 GUARD_SHARE, GUARD_DEGREES, GUARD_SCALE = 0.04, 2, 1.5
+ROUGHEST = 0.5  # the variance of a whitened gradient about its line, past which the line is not trusted
 
 
 def _log_t(squares: Array, size: int, degrees: float, scale: float) -> Array:
@@ -46,18 +47,22 @@ class Component:
     def colour(self, white: Array) -> Array:
         return self.centre + white @ self.root.T
 
-    def log_density(self, points: Array) -> Array:
-        white = self.whiten(points)
+    def _log_density_of_white(self, white: Array) -> Array:
         squares, size = np.einsum("ij,ij->i", white, white), len(self.centre)
         main = _log_t(squares, size, self.degrees, _unit_scale(self.degrees)) + log(1 - GUARD_SHARE)
         guard = _log_t(squares, size, GUARD_DEGREES, GUARD_SCALE) + log(GUARD_SHARE)
         return np.logaddexp(main, guard) + log(self.weight) - self._log_volume
 
-    def draw(self, count: int, rng: Generator) -> Array:
+    def log_density(self, points: Array) -> Array:
+        return self._log_density_of_white(self.whiten(points))
+
+    def draw(self, count: int, rng: Generator) -> tuple[Array, Array]:
         guard = rng.random(count) < GUARD_SHARE
         degrees = np.where(guard, GUARD_DEGREES, self.degrees)
         radius = np.where(guard, GUARD_SCALE, _unit_scale(self.degrees)) * np.sqrt(degrees / rng.chisquare(degrees))
-        return self.colour(rng.standard_normal((count, len(self.centre))) * radius[:, None])
+        white = rng.standard_normal((count, len(self.centre)))
+        white *= radius[:, None]
+        return self.colour(white), self._log_density_of_white(white)
 
     def refitted(self, points: Array, effective: float) -> "Component":
         """Move to the points' mean and covariance, but only as far as `effective` independent draws can vouch for."""
@@ -72,9 +77,29 @@ class Component:
         real &= (variances > 1) | (effective > 2 * size)
         stretch = np.where(real, np.sqrt(np.maximum(variances, 0.01)), 1)
         change = np.exp(_shrunk(np.log(sd), noise / 2))[:, None] * ((axes * stretch) @ axes.T)
-        moved = Component(self.colour(_shrunk(mean, noise)), self.root @ change, self.weight, self.degrees)
-        squares = (moved.whiten(points) ** 2).sum(axis=1)
-        return replace(moved, degrees=max(DEGREES, key=lambda df: _log_t(squares, size, df, _unit_scale(df)).sum()))
+        return replace(self, centre=self.colour(_shrunk(mean, noise)), root=self.root @ change).tailed_like(points)
+
+    def sharpened(self, points: Array, gradients: Array) -> "Component | None":
+        """Move to the mean and covariance that the log density's gradients give, unless they are far from linear.
+
+        Their slope on the points is minus the inverse covariance, for any posterior. For a nearly normal one they lie
+        close to that line, and so a few points give its moments better than thousands of draws would.
+        """
+        white, identity = self.whiten(points), np.eye(len(self.centre))
+        misfit = gradients @ self.root + white
+        mean, mean_misfit = white.mean(axis=0), misfit.mean(axis=0)
+        white, misfit = white - mean, misfit - mean_misfit
+        slopes = np.linalg.solve(white.T @ white + len(identity) * identity, white.T @ misfit)  # a ridge regression
+        if not (misfit - white @ slopes).var(axis=0).max() < ROUGHEST:
+            return None
+        precisions, axes = np.linalg.eigh(identity - (slopes + slopes.T) / 2)
+        change = (axes / np.sqrt(np.maximum(precisions, 0.1))) @ axes.T
+        centre = self.colour(mean + (mean_misfit - mean) @ change @ change)
+        return replace(self, centre=centre, root=self.root @ change)
+
+    def tailed_like(self, points: Array) -> "Component":
+        squares, size = (self.whiten(points) ** 2).sum(axis=1), len(self.centre)
+        return replace(self, degrees=max(DEGREES, key=lambda df: _log_t(squares, size, df, _unit_scale(df)).sum()))
 
 
 def _shrunk(estimates: Array, noise: float) -> Array:
@@ -98,11 +123,14 @@ class Approximation:
     def log_density(self, points: Array) -> Array:
         return np.logaddexp.reduce([component.log_density(points) for component in self.components])
 
-    def draw(self, count: int, rng: Generator) -> Array:
+    def draw(self, count: int, rng: Generator) -> tuple[Array, Array]:
+        """Points, and the log density at each."""
         if len(self.components) == 1:
             return self.components[0].draw(count, rng)
         counts = rng.multinomial(count, [component.weight for component in self.components])
-        return rng.permutation(np.concatenate([c.draw(n, rng) for c, n in zip(self.components, counts, strict=True)]))
+        parts = [component.draw(share, rng)[0] for component, share in zip(self.components, counts, strict=True)]
+        points = rng.permutation(np.concatenate(parts))
+        return points, self.log_density(points)
 
     def refitted(self, points: Array, efficiency: float) -> "Approximation":
         owners = np.argmax([component.log_density(points) for component in self.components], axis=0)

@@ -16,24 +16,23 @@ from bayesfig.sampling.walkers import Walkers, correlation_times
 progress = logging.getLogger("bayesfig.progress")
 Diagnostics = dict[str, dict[str, float]]
 
-WATCHED = 2
+WATCHED = 3
 RESTARTS = 2
 DRAWS_PER_ESS = 8  # past this many, the draws are thinned
 
 
-def _chains(trace: Array) -> Array:
-    """(step, walker, parameter) to (parameter, ensemble, draw).
-
-    Each walker's steps stay together, so that any ESS estimator sees their autocorrelation.
-    """
-    return np.ascontiguousarray(trace.T).reshape(trace.shape[2], ENSEMBLES, -1)
-
-
-def _ess_of_slowest(trace: Array) -> float:
-    """Ranking every parameter takes long, so those that look slowest are tried first."""
+def _diagnosed(trace: Array, names: list[str], enough: float) -> Diagnostics:
+    """Ranking draws takes long, so the parameters that look slowest go first, and an ESS short of `enough` ends it."""
     with np.errstate(all="ignore"):
-        watched = np.argsort(-correlation_times(trace[-50:]))[:WATCHED]
-    return min(diagnostics.convergence(chains)["ess_bulk"] for chains in _chains(trace[:, :, watched]))
+        slowest_first = np.argsort(-correlation_times(trace[:, :, -50:].T))
+    found: Diagnostics = {}
+    least = np.inf
+    for index in slowest_first:
+        found[names[index]] = diagnostics.convergence(trace[index].reshape(ENSEMBLES, -1))
+        least = min(least, found[names[index]]["ess_bulk"])
+        if least < enough and len(found) >= WATCHED:
+            break
+    return {name: found[name] for name in names if name in found}
 
 
 def _failure(found: Diagnostics, settings: Sampler, steps: int) -> NotConverged:
@@ -53,30 +52,35 @@ class _Run:
     def __init__(self, walkers: Walkers, settings: Sampler) -> None:
         self.walkers, self.settings = walkers, settings
         time = walkers.warm_up(walkers.steps + settings.max_steps // 8)
-        self.warm_up, self.thin = walkers.steps, max(1, int(time / 2))
-        self.wanted = max(1.1 * settings.ess * time / walkers.count / self.thin, 10)
-        self.latest: Array = np.empty(0)  # the last stretch, in the target's coordinates
-        self.trace: Array = np.empty(0)  # all of it, as parameters
+        # Where a step costs less than keeping and ranking its draw, only nearly independent draws are kept.
+        self.warm_up, self.thin = walkers.steps, max(1, round(time) if walkers.is_cheap else int(time / 2))
+        self.wanted = max(1.1 * settings.ess * max(time / self.thin, 1) / walkers.count, 10)
+        self.latest: Array = np.empty(0)  # the last stretch, as (step, walker, coordinate)
+        # As (parameter, walker, step): with each walker's steps together, any ESS estimator sees their autocorrelation.
+        self.trace: Array = np.empty((len(walkers.target.peaks[0].centre), walkers.count, 0))
+
+    @property
+    def kept(self) -> int:
+        return self.trace.shape[2]
 
     def extend(self) -> bool:
         """Whether the budget is now spent."""
         walkers, affordable = self.walkers, (self.settings.max_steps - self.walkers.steps) // self.thin
-        more = max(min(ceil(self.wanted) - len(self.trace), affordable), 2 if len(self.trace) else 4)
+        more = max(min(ceil(self.wanted) - self.kept, affordable), 2 if self.kept else 4)
         self.latest = walkers.advance(more, self.thin)
+        points = self.latest.swapaxes(0, 1).reshape(-1, len(self.trace))
         with np.errstate(over="ignore"):
-            blocks = np.array_split(
-                self.latest.reshape(-1, self.latest.shape[2]), 1 + self.latest.size // CELLS_IN_CACHE
-            )
-            values = np.concatenate(list(map(walkers.target.to_parameters, blocks))).reshape(self.latest.shape)
-        self.trace = np.concatenate([self.trace, values]) if len(self.trace) else values
+            blocks = map(walkers.target.to_parameters, np.array_split(points, 1 + points.size // CELLS_IN_CACHE))
+            values = np.concatenate([np.ascontiguousarray(block.T) for block in blocks], axis=1)
+        self.trace = np.concatenate([self.trace, values.reshape(len(self.trace), walkers.count, more)], axis=2)
         return more >= affordable
 
     def aim(self, ess: float) -> None:
         """At the target, given the ESS so far. Once that is met, it is R-hat that needs more."""
-        goal, kept = self.settings.ess, len(self.trace)
+        goal, kept = self.settings.ess, self.kept
         self.wanted = kept * (min(1.06 * goal / max(ess, 1), 3) if ess < goal else 1.5)
         if self.wanted * self.walkers.count > DRAWS_PER_ESS * max(goal, 2000) and kept >= 8:
-            self.trace, self.thin, self.wanted = self.trace[::-2][::-1], 2 * self.thin, self.wanted / 2
+            self.trace, self.thin, self.wanted = self.trace[:, :, (kept - 1) % 2 :: 2], 2 * self.thin, self.wanted / 2
 
 
 def sample(target: Target, names: list[str], settings: Sampler, rng: Generator) -> tuple[Array, Diagnostics, dict]:
@@ -85,19 +89,16 @@ def sample(target: Target, names: list[str], settings: Sampler, rng: Generator) 
     run, restarts = _Run(walkers, settings), 0
     while True:
         spent = run.extend()
-        ess = _ess_of_slowest(run.trace) if len(names) > 2 * WATCHED else np.inf
-        if ess >= settings.ess or spent:
-            draws = _chains(run.trace)
-            found = dict(zip(names, map(diagnostics.convergence, draws), strict=True))
-            ess = min(entry["ess_bulk"] for entry in found.values())
-            if ess >= settings.ess and all(entry["r_hat"] < settings.r_hat for entry in found.values()):
-                effort = {"walkers": walkers.count, "warm_up": run.warm_up, "steps": walkers.steps, "thin": run.thin}
-                return draws, found, effort
-            if spent:
-                raise _failure(found, settings, walkers.steps)
+        found = _diagnosed(run.trace, names, 0 if spent else settings.ess)
+        ess = min(entry["ess_bulk"] for entry in found.values())
+        if ess >= settings.ess and all(entry["r_hat"] < settings.r_hat for entry in found.values()):
+            effort = {"walkers": walkers.count, "warm_up": run.warm_up, "steps": walkers.steps, "thin": run.thin}
+            return run.trace.reshape(len(names), ENSEMBLES, -1), found, effort
+        if spent:
+            raise _failure(found, settings, walkers.steps)
         progress.info(f"bulk ESS {ess:,.0f} of {settings.ess:,} after {walkers.steps:,} steps")
-        time = len(run.trace) * walkers.count / max(ess, 1)
-        if ess < 0.4 * settings.ess and time > 8 and restarts < RESTARTS and len(run.trace) == len(run.latest):
+        time = run.kept * walkers.count / max(ess, 1)
+        if ess < 0.4 * settings.ess and time * run.thin > 6 and restarts < RESTARTS and run.kept == len(run.latest):
             # The warm-up missed something that these draws have found. They become more warm-up.
             walkers.refit(run.latest, time / 2)
             walkers.go_local()

@@ -5,22 +5,46 @@ from typing import Any
 import emcee
 import numpy as np
 
-from bayesfig.arrays import Array, Generator
+from bayesfig.arrays import CELLS_IN_CACHE, Array, Generator
 from bayesfig.density.target import Batched
 from bayesfig.sampling.approximation import Approximation, Component
 
 ENSEMBLES = 4
+MOST_POINTS = 1024  # in one evaluation
 
 
-def independence(approximation: Approximation, rng: Generator) -> emcee.moves.Move:
-    """Propose a fresh point, wherever the walker is. Where the approximation is close, one step forgets the last."""
+class Independence(emcee.moves.Move):
+    """Propose a fresh point, wherever the walker is. Where the approximation is close, one step forgets the last.
 
-    def propose(current: Array, _: Any) -> tuple[Array, Array]:
-        proposed = approximation.draw(len(current), rng)
-        before, after = np.split(approximation.log_density(np.concatenate([current, proposed])), 2)
-        return proposed, before - after
+    No proposal depends on the steps before it, so those of many steps are drawn and weighed together.
+    """
 
-    return emcee.moves.MHMove(propose)
+    def __init__(self, approximation: Approximation, rng: Generator, steps: int) -> None:
+        self.approximation, self.rng, self.steps = approximation, rng, steps
+        self.offers: list[tuple[Array, ...]] = []
+        self.left_at = self.weights = np.empty(0)
+
+    def _restock(self, model: emcee.model.Model, walkers: int, size: int) -> None:
+        steps = max(1, min(self.steps, min(MOST_POINTS, CELLS_IN_CACHE // size) // walkers))
+        self.steps -= steps
+        points, log_proposal = self.approximation.draw(steps * walkers, self.rng)
+        heights, _ = model.compute_log_prob_fn(points)
+        weights = heights - log_proposal
+        bids = weights + self.rng.standard_exponential(len(points))  # less the log of a uniform draw
+        columns = [column.reshape(steps, walkers, *column.shape[1:]) for column in (points, heights, weights, bids)]
+        self.offers = list(zip(*columns, strict=True))
+
+    def propose(self, model: emcee.model.Model, state: emcee.State) -> tuple[emcee.State, Array]:
+        if not self.offers:
+            self._restock(model, *state.coords.shape)
+        if not np.array_equal(state.coords, self.left_at):  # Another move has been made.
+            self.weights = state.log_prob - self.approximation.log_density(state.coords)
+        points, heights, weights, bids = self.offers.pop()
+        accepted = bids > self.weights
+        state.coords[accepted] = points[accepted]
+        state.log_prob = np.where(accepted, heights, state.log_prob)
+        self.left_at, self.weights = state.coords.copy(), np.where(accepted, weights, self.weights)
+        return state, accepted
 
 
 def hamiltonian(gradient: Batched, frame: Component, kicks: int, rng: Generator) -> emcee.moves.Move:

@@ -12,7 +12,7 @@ from bayesfig.sampling.approximation import Approximation
 from bayesfig.sampling.moves import ENSEMBLES
 
 MOST_KICKS = 16
-MINOR_SHARE = 0.05  # of steps, for the move that does not do most of the work
+MINOR_SHARE = 0.03  # of steps, for the move that does not do most of the work
 
 
 def correlation_times(trace: Array) -> Array:
@@ -35,17 +35,19 @@ class Walkers:
 
     def __init__(self, target: Target, ess: int, rng: Generator) -> None:
         self.target, self.rng = target, rng
+        self.follows_gradient = target.gradient is not None and len(target.peaks) == 1
         self.profiles = warp.profiled(target) if len(target.peaks) == 1 else {}
         self.warp, self.approximation = warp.Warp.through(self.profiles), Approximation.at(target.peaks)
         self.local_share, self.kicks, self.steps = MINOR_SHARE, 2, 0
         self.log_density = guarded(lambda y: target.log_density(self.warp.forward(y)) + self.warp.log_jacobian(y))
+        self.is_cheap = target.cost < 1000
         # Many walkers share emcee's cost per step, but each one has to be warmed up.
-        self.count = ENSEMBLES * (64 if target.cost < 1000 and ess >= 5000 else 16 if target.cost > 50_000 else 32)
+        self.count = ENSEMBLES * (64 if self.is_cheap and ess >= 5000 else 16 if target.cost > 50_000 else 32)
         self.state = self._dispersed()
 
     def _dispersed(self) -> emcee.State:
         peak, size = self.target.peaks[0], len(self.target.peaks[0].centre)
-        points = self.approximation.draw(self.count, self.rng)
+        points, _ = self.approximation.draw(self.count, self.rng)
         if len(self.target.peaks) == 1:
             points += (points - peak.centre) / np.sqrt(size)
         for _ in range(60):
@@ -56,27 +58,27 @@ class Walkers:
             points[stranded] = (points[stranded] + peak.centre) / 2
         raise UserError("the density is not finite around its peak; declare the bounds of each parameter")
 
+    def _gradient(self, y: Array) -> Array:
+        assert self.target.gradient
+        return self.warp.pull_back(y, self.target.gradient(self.warp.forward(y)))
+
     def _local_move(self) -> emcee.moves.Move:
-        gradient, bend = self.target.gradient, self.warp
-        if gradient is None or len(self.target.peaks) > 1:
+        if not self.follows_gradient:
             return moves.Differential()
-        frame = self.approximation.components[0]
-        return moves.hamiltonian(lambda y: bend.pull_back(y, gradient(bend.forward(y))), frame, self.kicks, self.rng)
+        return moves.hamiltonian(self._gradient, self.approximation.components[0], self.kicks, self.rng)
 
     def advance(self, kept: int, thin: int = 1) -> Array:
         """The next `kept` positions, `thin` steps apart, as (step, walker, coordinate) in the target's coordinates."""
         size = self.state.coords.shape[1]
-        mix = [
-            (moves.independence(self.approximation, self.rng), 1 - self.local_share),
-            (self._local_move(), self.local_share),
-        ]
+        independent = moves.Independence(self.approximation, self.rng, int(kept * thin * (1 - self.local_share)))
+        mix = [(independent, 1 - self.local_share), (self._local_move(), self.local_share)]
         sampler = _Sampler(self.count, size, self.log_density, moves=mix, vectorize=True)
         trace = np.empty((kept, self.count, size))
         states = sampler.sample(self.state, iterations=kept, thin_by=thin, store=False, skip_initial_state_check=True)
         for step, self.state in enumerate(states):
-            trace[step] = self.warp.forward(self.state.coords)
+            trace[step] = self.state.coords
         self.steps += kept * thin
-        return trace
+        return self.warp.forward(trace.reshape(-1, size)).reshape(trace.shape)
 
     def refit(self, trace: Array, time: float) -> None:
         """Fit the warp and the approximation to a trace whose correlation time, in its own steps, is `time`."""
@@ -85,14 +87,23 @@ class Walkers:
             self.warp = warp.Warp.through(warp.sampled(points, efficiency * len(points), self.profiles))
             self.state.coords = self.warp.inverse(trace[-1])
             self.state.log_prob = self.log_density(self.state.coords)
-        self.approximation = self.approximation.refitted(self.warp.inverse(points), efficiency)
+        points = self.warp.inverse(points)
+        self.approximation = self._sharpened(points) or self.approximation.refitted(points, efficiency)
+
+    def _sharpened(self, points: Array) -> Approximation | None:
+        if not self.follows_gradient:
+            return None
+        latest = points[-max(8 * points.shape[1], self.count) :]
+        with np.errstate(all="ignore"):
+            component = self.approximation.components[0].sharpened(latest, self._gradient(latest))
+        return Approximation([component.tailed_like(points)]) if component else None
 
     def _holding_time(self, trace: Array) -> float:
         """The mean number of independent proposals that a walker refuses before it takes one.
 
         Unlike the rate of acceptance, this shows up the few places where a walker is trapped.
         """
-        proposals = self.approximation.draw(self.count, self.rng)
+        proposals, _ = self.approximation.draw(self.count, self.rng)
         points = np.concatenate([proposals, self.warp.inverse(trace[len(trace) // 2]), self.state.coords])
         weights = self.log_density(points) - self.approximation.log_density(points)
         chances = np.exp(np.minimum(weights[: self.count] - weights[self.count :, None], 0)).mean(axis=1)
@@ -100,8 +111,7 @@ class Walkers:
 
     def go_local(self) -> bool:
         """Let the local move do the work. Whether that is a change."""
-        follows_gradient = self.target.gradient and len(self.target.peaks) == 1
-        before, self.local_share = self.local_share, 1 - MINOR_SHARE if follows_gradient else 0.5
+        before, self.local_share = self.local_share, 1 - MINOR_SHARE if self.follows_gradient else 0.5
         return before != self.local_share
 
     def _retune(self, trace: Array) -> bool:

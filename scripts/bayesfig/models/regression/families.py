@@ -7,12 +7,13 @@ A log density is `kernel + normaliser + constant`: the normaliser is free of `et
 """
 
 from abc import ABC, abstractmethod
+from math import gcd
 from typing import Any
 
 import numpy as np
 from scipy.special import betaln, digamma, gammaln, logit
 
-from bayesfig.arrays import Array, Generator
+from bayesfig.arrays import Array, Generator, row_sums
 from bayesfig.distributions import log_choose
 
 
@@ -72,9 +73,13 @@ class Family(ABC):
     @abstractmethod
     def draw(self, eta: Array, scales: Array, size: Array, rng: Generator) -> Array: ...
 
-    def quick_total(self, eta: Array, scales: Array, y: Array, size: Array) -> Array:
-        """The kernel summed over rows, by a way that may overflow where the kernel itself does not."""
+    def total(self, eta: Array, scales: Array, y: Array, size: Array) -> Array:
+        """The kernel summed over rows."""
         return self.kernel(eta, scales, y, size).sum(axis=0)
+
+    def quick_total(self, eta: Array, scales: Array, y: Array, size: Array) -> Array:
+        """The same, by a way that may overflow where the kernel does not, and may overwrite `eta`."""
+        return self.total(eta, scales, y, size)
 
     def normaliser(self, scales: Array, y: Array) -> Any:
         return 0.0
@@ -127,8 +132,9 @@ class StudentT(Gaussian):
     def _squares(self, eta: Array, scales: Array, y: Array, size: Array) -> Array:
         squares = y - eta
         squares *= squares
-        squares /= size**2
-        squares /= scales[1] * scales[0] ** 2
+        if (size != 1).any():
+            squares /= size**2
+        squares *= 1 / (scales[1] * scales[0] ** 2)
         return squares
 
     def kernel(self, eta: Array, scales: Array, y: Array, size: Array) -> Array:
@@ -166,6 +172,11 @@ class Binomial(Family):
     def kernel(self, eta: Array, scales: Array, y: Array, size: Array) -> Array:
         return y * eta - size * softplus(eta)
 
+    def quick_total(self, eta: Array, scales: Array, y: Array, size: Array) -> Array:
+        linear, odds = y[:, 0] @ eta, np.exp(eta, out=eta)
+        odds += 1
+        return linear - size[:, 0] @ np.log(odds, out=odds)
+
     def scores(self, eta: Array, scales: Array, y: Array, size: Array) -> tuple[Array, list[Array]]:
         return y - size * logistic(eta), []
 
@@ -189,8 +200,10 @@ class Bernoulli(Binomial):
     title = "Bernoulli"
 
     def quick_total(self, eta: Array, scales: Array, y: Array, size: Array) -> Array:
-        odds_against = eta * (1 - 2 * y)
-        return -sum_of_log1p(np.exp(odds_against, out=odds_against))
+        """Logs are slow, so up to 16 rows share one."""
+        linear, odds = y[:, 0] @ eta, np.exp(eta, out=eta)
+        odds += 1
+        return linear - np.log(odds.reshape(gcd(len(odds), 16), -1, odds.shape[1]).prod(axis=0)).sum(axis=0)
 
 
 class Poisson(Family):
@@ -199,6 +212,9 @@ class Poisson(Family):
 
     def kernel(self, eta: Array, scales: Array, y: Array, size: Array) -> Array:
         return y * eta - np.exp(eta)
+
+    def quick_total(self, eta: Array, scales: Array, y: Array, size: Array) -> Array:
+        return y[:, 0] @ eta - row_sums(np.exp(eta, out=eta).T)
 
     def scores(self, eta: Array, scales: Array, y: Array, size: Array) -> tuple[Array, list[Array]]:
         return y - np.exp(eta), []
@@ -227,6 +243,12 @@ class NegativeBinomial(Poisson):
 
     def kernel(self, eta: Array, scales: Array, y: Array, size: Array) -> Array:
         return y * eta - (y + scales[0]) * softplus(eta - np.log(scales[0]))
+
+    def quick_total(self, eta: Array, scales: Array, y: Array, size: Array) -> Array:
+        linear, odds = y[:, 0] @ eta, np.exp(eta, out=eta)
+        odds *= 1 / scales[0]
+        logs = np.log1p(odds, out=odds)
+        return linear - y[:, 0] @ logs - scales[0] * row_sums(logs.T)
 
     def scores(self, eta: Array, scales: Array, y: Array, size: Array) -> tuple[Array, list[Array]]:
         odds = eta - np.log(scales[0])

@@ -3,7 +3,7 @@
 Coefficients are (point, coefficient), and the family's scales are (scale, point).
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from scipy import sparse
@@ -55,11 +55,16 @@ class Likelihood:
     def _over_rows(self, terms: Array | float) -> Array:
         return self._repeats @ (terms + np.zeros_like(self._values))
 
-    def kernel(self, coefficients: Array, scales: Array) -> Array:
+    def _total(self, over_rows: Callable[..., Array], coefficients: Array, scales: Array) -> Array:
         total = np.zeros(len(coefficients))
         for eta, _, _, rows in self._predictors(coefficients):
-            part = self.family.quick_total(eta, scales, rows.y, rows.size)
-            total += part if np.isfinite(part).all() else self.family.kernel(eta, scales, rows.y, rows.size).sum(axis=0)
+            total += over_rows(eta, scales, rows.y, rows.size)
+        return total
+
+    def kernel(self, coefficients: Array, scales: Array) -> Array:
+        total = self._total(self.family.quick_total, coefficients, scales)
+        if (lost := ~np.isfinite(total)).any():
+            total[lost] = self._total(self.family.total, coefficients[lost], scales[:, lost])
         return total
 
     def log_density(self, coefficients: Array, scales: Array) -> Array:

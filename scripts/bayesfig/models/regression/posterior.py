@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from bayesfig.arrays import Array
+from bayesfig.arrays import Array, row_sums
 from bayesfig.density.peaks import climb, distinct, guarded, with_neighbours
 from bayesfig.density.target import Peak, Target
 from bayesfig.errors import UserError
@@ -51,7 +51,7 @@ class Posterior:
         total = self.likelihood.log_density(working, scales[: self.own])
         total += self.space.inner_priors.log_density(self.space.unrotated(working))
         for span, sd in zip(self.space.spans, scales[self.space.sd_rows], strict=False):
-            total -= (working[:, span] ** 2).sum(axis=1) / (2 * sd**2) + (span.stop - span.start) * np.log(sd)
+            total -= row_sums(working[:, span] ** 2) / (2 * sd**2) + (span.stop - span.start) * np.log(sd)
         return total
 
     def _conditional_gradient(self, working: Array, scales: Array) -> tuple[Array, Array]:
@@ -61,12 +61,12 @@ class Posterior:
         for span, row in zip(space.spans, space.sd_rows, strict=False):
             pull = working[:, span] / scales[row, :, None] ** 2
             in_working[:, span] -= pull
-            in_scales[row] = ((pull * working[:, span]).sum(axis=1) - (span.stop - span.start)) / scales[row]
+            in_scales[row] = (row_sums(pull * working[:, span]) - (span.stop - span.start)) / scales[row]
         return in_working, in_scales
 
     def log_density(self, points: Array) -> Array:
         outer, scales, working, log_jacobian, _ = self.unfold(points)
-        log_jacobian += self.space.outer_bounds.log_slopes(points[:, : self.outer]).sum(axis=1)
+        log_jacobian += row_sums(self.space.outer_bounds.log_slopes(points[:, : self.outer]))
         return self._conditional(working, scales) + self.space.outer_priors.log_density(outer) + log_jacobian
 
     def gradient(self, points: Array) -> Array:

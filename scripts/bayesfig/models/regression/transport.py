@@ -13,18 +13,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from bayesfig.arrays import Array
+from bayesfig.arrays import Array, row_sums
 
 
 @dataclass(frozen=True)
 class Stage:
     span: slice
     basis: Array
-    data: Array
-    prior: Array
-    data_pull: Array
+    precisions: Array  # (2, basis vector): the data's and the prior's
+    data_pulls: Array  # (earlier coefficient, basis vector), with a last row for the constant
     prior_pull: Array
-    coupling: Array  # (earlier coefficient, basis vector)
 
 
 def _common_basis(data: Array, prior: Array) -> Array:
@@ -43,32 +41,29 @@ class Transport:
         self.stages: list[Stage] = []
         for span, weight in reversed(list(zip(spans, weights, strict=True))):
             basis = _common_basis(information[span, span], weight * prior[span, span])
-            stage = Stage(
-                span,
-                basis,
-                data=np.maximum(np.einsum("ij,ij->j", basis, information[span, span] @ basis), 0),
-                prior=np.maximum(np.einsum("ij,ij->j", basis, prior[span, span] @ basis), 0),
-                data_pull=pull[span] @ basis,
-                prior_pull=prior_pull[span] @ basis,
-                coupling=information[: span.start, span] @ basis,
-            )
+            both = [np.einsum("ij,ij->j", basis, matrix[span, span] @ basis) for matrix in (information, prior)]
+            coupling, own_pull = information[: span.start, span] @ basis, pull[span] @ basis
+            stage = Stage(span, basis, np.maximum(both, 0), np.vstack([-coupling, own_pull]), prior_pull[span] @ basis)
             self.stages.insert(0, stage)
             # Earlier stages see this one integrated out. Its precision is now the identity.
-            information = information[: span.start, : span.start] - stage.coupling @ stage.coupling.T
-            pull = pull[: span.start] - stage.coupling @ (stage.data_pull + stage.prior_pull)
+            information = information[: span.start, : span.start] - coupling @ coupling.T
+            pull = pull[: span.start] - coupling @ (own_pull + stage.prior_pull)
 
     def forward(self, coefficients: Array, sharpness: Array, weights: Array) -> tuple[Array, list]:
         """Overwrite each stage's z with its coefficients. Returns the log Jacobian, and what `backward` needs."""
         log_jacobian, tape = np.zeros(len(coefficients)), []
         for stage, weight in zip(self.stages, weights, strict=True):
-            variance = 1 / (sharpness[:, None] * stage.data + weight[:, None] * stage.prior)
-            pull = stage.data_pull - coefficients[:, : stage.span.start] @ stage.coupling
-            mean = (sharpness[:, None] * pull + stage.prior_pull) * variance
-            sd = np.sqrt(variance)
-            noise = coefficients[:, stage.span] * sd
-            coefficients[:, stage.span] = (mean + noise) @ stage.basis.T
-            log_jacobian += np.log(sd).sum(axis=1)
-            tape.append((variance, sd, pull, mean + noise / 2))
+            sd = np.column_stack([sharpness, weight]) @ stage.precisions
+            np.reciprocal(np.sqrt(sd, out=sd), out=sd)
+            earlier = np.column_stack([coefficients[:, : stage.span.start], np.ones(len(coefficients))])
+            standard_mean = (sharpness[:, None] * earlier) @ stage.data_pulls
+            standard_mean += stage.prior_pull
+            standard_mean *= sd
+            rotated = standard_mean + coefficients[:, stage.span]
+            rotated *= sd
+            np.matmul(rotated, stage.basis.T, out=coefficients[:, stage.span])
+            log_jacobian += row_sums(np.log(sd))
+            tape.append((sd, earlier, standard_mean, rotated))
         return log_jacobian, tape
 
     def backward(self, gradient: Array, sharpness: Array, tape: list) -> tuple[Array, Array]:
@@ -78,12 +73,11 @@ class Transport:
         """
         in_sharpness, in_weights = np.zeros(len(gradient)), np.zeros((len(self.stages), len(gradient)))
         for index in reversed(range(len(self.stages))):
-            stage, (variance, sd, pull, lever) = self.stages[index], tape[index]
-            rotated = gradient[:, stage.span] @ stage.basis
-            in_pull = rotated * variance
-            in_precision = -in_pull * lever - variance / 2
-            gradient[:, stage.span] = rotated * sd
-            gradient[:, : stage.span.start] -= sharpness[:, None] * (in_pull @ stage.coupling.T)
-            in_sharpness += (in_pull * pull).sum(axis=1) + in_precision @ stage.data
-            in_weights[index] = in_precision @ stage.prior
+            stage, (sd, earlier, standard_mean, rotated) = self.stages[index], tape[index]
+            in_z = gradient[:, stage.span] = (gradient[:, stage.span] @ stage.basis) * sd
+            in_earlier = (in_z * sd) @ stage.data_pulls.T
+            gradient[:, : stage.span.start] += sharpness[:, None] * in_earlier[:, :-1]
+            in_precisions = (((standard_mean * sd + rotated) * in_z + sd) * sd) @ stage.precisions.T / -2
+            in_sharpness += row_sums(in_earlier * earlier) + in_precisions[:, 0]
+            in_weights[index] = in_precisions[:, 1]
         return in_sharpness, in_weights
