@@ -1,6 +1,6 @@
 """Mistakes that a user can fix, each with its place in the config."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
@@ -55,7 +55,6 @@ def unknown(what: str, name: object, choices: Iterable[str]) -> str:
     return f"unknown {what} '{name}'.{hint} Choices: {', '.join(valid[:30])}{', …' * (len(valid) > 30)}"
 
 
-def require(what: str, name: str, choices: Iterable[str], *place: str | int) -> None:
-    valid = list(choices)
-    if name not in valid:
-        raise UserError(unknown(what, name, valid), *place)
+def require(what: str, name: str, choices: Collection[str], *place: str | int) -> None:
+    if name not in choices:
+        raise UserError(unknown(what, name, choices), *place)

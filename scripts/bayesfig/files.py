@@ -2,6 +2,7 @@
 
 import json
 import os
+from io import IncrementalNewlineDecoder
 from pathlib import Path
 from unicodedata import normalize
 
@@ -13,7 +14,7 @@ def decode(content: bytes, encoding: str | None = None) -> str:
     text = (
         UnicodeDammit(content, [encoding] if encoding else [], user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
     )
-    return normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
+    return IncrementalNewlineDecoder(None, translate=True).decode(normalize("NFC", text), final=True)
 
 
 def write_json(path: Path, value: object) -> None:

@@ -97,6 +97,7 @@ def serve(control: socket.socket) -> None:
     while (received := socket.recv_fds(control, 1, 1))[0]:
         with socket.socket(fileno=received[1][0]) as connection:
             gc.freeze()  # Collecting what was imported would take time, and copy every page in each worker.
+            gc.set_threshold(50_000)  # Imports and figures make many objects, and few are garbage until a job ends.
             gc.enable()
             if received[0] == b"p":
                 with connection.makefile("rw") as stream:

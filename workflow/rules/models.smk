@@ -1,3 +1,4 @@
+# Data and fits go first, since figures wait for them and can fill the cores afterwards.
 rule read_data:
     """Read, download or simulate a data set."""
     input:
@@ -9,6 +10,7 @@ rule read_data:
         "results/logs/data/{name}.log",
     wildcard_constraints:
         name=plan.matching("data"),
+    priority: 1
     localrule: True
     run:
         plan.run("data", wildcards.name)
@@ -41,6 +43,7 @@ rule fit_model:
         "results/logs/fit/{name}.log",
     wildcard_constraints:
         name=plan.matching("fit", queued=True),
+    priority: 1
     resources:
         mem_mb=plan.resource("fit", "mem_mb"),
         runtime=plan.resource("fit", "runtime"),

@@ -1,7 +1,7 @@
 """Finding a font for every character, so that none prints as a box."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 
 import matplotlib as mpl
 from matplotlib import font_manager
@@ -52,16 +52,16 @@ def cover(figure: Figure) -> None:
                 text.set_text(plain(text.get_text()).replace("$", r"\$"))
 
 
+@lru_cache(maxsize=4096)
+def _line_width(line: str, font: FontProperties) -> float:
+    maths = any(is_maths for _, is_maths in runs(line))
+    return text_to_path.get_text_width_height_descent(line if maths else plain(line), font, maths)[0] if line else 0
+
+
 def width(label: str, size: float, weight: str = "normal") -> float:
     """In points, of the longest line."""
     font = FontProperties(family=[*mpl.rcParams["font.family"], *_fallbacks(label)], size=size, weight=weight)
-    widths = []
-    for row in label.split("\n"):
-        maths = any(is_maths for _, is_maths in runs(row))
-        widths.append(
-            text_to_path.get_text_width_height_descent(row if maths else plain(row), font, maths)[0] if row else 0
-        )
-    return max(widths)
+    return max(_line_width(line, font) for line in label.split("\n"))
 
 
 def wrap(label: str, room: float, size: float, weight: str = "normal") -> str:

@@ -1,16 +1,20 @@
 """Each job's spec: all that it depends on and nothing else, so that its digest says when to run it again."""
 
+import os
 from dataclasses import dataclass, field
 from typing import Any
 
 from bayesfig import paths
 from bayesfig.checksums import digest
+from bayesfig.data.dataset import DataSet
 from bayesfig.exhibit import DEFAULT_STYLE, Exhibit
 from bayesfig.planning import code
 from bayesfig.planning.project import Key, Project
 from bayesfig.spec import GALLERY_KEYS, without
 from bayesfig.studies.base import Study
 from bayesfig.versions import versions
+
+LARGE_FILE = 20_000_000  # bytes
 
 
 @dataclass
@@ -52,8 +56,14 @@ def _spec(project: Project, key: Key, stage: str, *, drawn: bool = False, **extr
     return {"config": config | extra, "files": project.files(key), "code": fingerprint, "versions": versions()}
 
 
+def _is_awaited(data: DataSet) -> bool:
+    """Jobs read a file itself, so they need not wait for the copy in results/, and for a large one they do not."""
+    return not data.file or os.path.getsize(data.file) < LARGE_FILE
+
+
 def _upstream(project: Project, key: Key) -> list[str]:
-    found = [paths.result("data", name, "csv") for section, name in project.needs(key) if section == "data"]
+    data_sets = [name for section, name in project.needs(key) if section == "data"]
+    found = [paths.result("data", name, "csv") for name in data_sets if _is_awaited(project.config.data[name])]
     for part in spec.parts() if isinstance(spec := project.specs[key], Exhibit) else ():
         for section, name, _ in part.references():
             if section == "studies":

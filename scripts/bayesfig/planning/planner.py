@@ -47,9 +47,31 @@ def _check(project: Project, key: Key) -> None:
             inputs.data(name)
 
 
-def _entry(job: Job, **about: Any) -> dict[str, Any]:
+def _entry(job: Job, where: str, category: str = "", user_code: bool = False) -> dict[str, Any]:
+    """What the rules know of a job. Its resources are kept in its spec, since estimating them reads the data."""
     entry = {"spec": str(job.spec_path), "inputs": job.inputs, "suffixes": job.suffixes, "queued": job.queued}
-    return entry | about | (json.loads(job.spec_path.read_bytes())["resources"] if job.queued else {})
+    resources = json.loads(job.spec_path.read_bytes())["resources"] if job.queued else {}
+    return entry | resources | {"where": where, "category": category, "user_code": user_code}
+
+
+def _stages(project: Project, source: Source, jobs: dict[Key, list[Job]], gallery: Job) -> dict[str, dict]:
+    stages: dict[str, dict] = {stage: {} for stage in paths.FOLDERS}
+    stages["gallery"] = {gallery.name: _entry(gallery, source.name)}
+    for key, each in jobs.items():
+        category = project.config.sources.get(getattr(project.specs[key], "source", None) or "", key[0].capitalize())
+        user_code = any(path.endswith(".py") for path in project.files(key))
+        for job in each:
+            stages[job.stage][job.name] = _entry(job, source.where(project.origins[key]), category, user_code)
+    return stages
+
+
+def _names(project: Project, jobs: dict[Key, list[Job]]) -> dict[str, list[str]]:
+    """The files that `snakemake NAME` builds. A workflow's name stands for its five figures."""
+    names: dict[str, list[str]] = {}
+    for key, each in jobs.items():
+        for name in dict.fromkeys([key[1], project.origins[key][1]]):
+            names.setdefault(name, []).extend(path for job in each if job.stage != "shard" for path in job.outputs)
+    return names
 
 
 def _wanted(project: Project, jobs: dict[Key, list[Job]]) -> tuple[list[Key], dict[str, bool]]:
@@ -74,28 +96,16 @@ def _plan(source: Source, folder: str, overrides: dict[str, Any]) -> dict[str, A
         _check(project, key)
     wanted, watched = _wanted(project, jobs)
     gallery = gallery_job(project, source, jobs, wanted)
-    for job in [*fresh, *[gallery] * (not gallery.spec_path.exists())]:
-        write_json(job.spec_path, job.spec | ({"resources": estimate(project, job)} if job.queued else {}))
-    stages: dict[str, dict] = {stage: {} for stage in paths.FOLDERS} | {
-        "gallery": {"index": _entry(gallery, where=source.name, user_code=False)}
+    for job in [*fresh, gallery]:
+        if not job.spec_path.exists():
+            write_json(job.spec_path, job.spec | ({"resources": estimate(project, job)} if job.queued else {}))
+    return {
+        "jobs": _stages(project, source, jobs, gallery),
+        "names": _names(project, jobs),
+        "default": [path for key in wanted for path in jobs[key][-1].outputs],
+        "files": project.checksums,
+        "watched": watched,
     }
-    names: dict[str, list[str]] = {}
-    for key, each in jobs.items():
-        names.setdefault(key[1], []).extend(path for job in each if job.stage != "shard" for path in job.outputs)
-        about = {
-            "where": source.where(project.origins[key]),
-            "category": project.config.sources.get(
-                getattr(project.specs[key], "source", None) or "", key[0].capitalize()
-            ),
-            "user_code": any(path.endswith(".py") for path in project.files(key)),
-        }
-        for job in each:
-            stages[job.stage][job.name] = _entry(job, **about)
-    for key, origin in project.origins.items():
-        if key[1] != origin[1]:  # A workflow's name stands for its five figures.
-            names.setdefault(origin[1], []).extend(jobs[key][0].outputs)
-    default = [path for key in wanted for path in jobs[key][-1].outputs]
-    return {"jobs": stages, "names": names, "default": default, "files": project.checksums, "watched": watched}
 
 
 def plan(path: str | None, checksum: str | None, overrides: dict[str, Any]) -> dict[str, Any]:

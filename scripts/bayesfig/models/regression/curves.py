@@ -20,7 +20,8 @@ def levels(problem: RegressionProblem, column: str) -> list:
 def typical(problem: RegressionProblem, column: str) -> object:
     """The commonest level, or the median value."""
     cells = problem.frame[column]
-    return cells.mode().iloc[0] if is_factor(problem, column) else cells.quantile(0.5, interpolation="lower")
+    middle = (len(cells) - 1) // 2
+    return cells.mode().iloc[0] if is_factor(problem, column) else np.partition(cells, middle)[middle]
 
 
 def exposure(problem: RegressionProblem) -> Array:

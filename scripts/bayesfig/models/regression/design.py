@@ -51,9 +51,7 @@ def _materialise(formula: Any, frame: pd.DataFrame, **options: Any) -> Any:
 
     try:
         with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore"):
-            return formulaic.model_matrix(
-                formula, frame, context={"sqrt": np.sqrt}, na_action="ignore", output="numpy", **options
-            )
+            return formulaic.model_matrix(formula, frame, context={"sqrt": np.sqrt}, na_action="ignore", **options)
     except (formulaic.errors.FormulaicError, SyntaxError, TypeError, ValueError) as error:
         raise UserError(re.sub(r"\x1b\[[\d;]*m|⧛|⧚", "", str(error)), "formula") from None
 

@@ -26,8 +26,8 @@ class Likelihood:
         self._has_offset = rows.offset.any()
         self._pieces: dict[int, list] = {}
         # The normaliser is costly, but depends on a row only through its count.
-        values, self._repeats = np.unique(rows.y if family.counts else np.zeros(len(dense)), return_counts=True)
-        self._values = values[:, None]
+        values, repeats = np.unique(rows.y, return_counts=True) if family.counts else ([0.0], [len(dense)])
+        self._values, self._repeats = np.array(values)[:, None], np.array(repeats)
 
     def _blocks(self, points: int) -> list:
         """Runs of rows that are short enough for a (row, point) array to stay in the cache."""

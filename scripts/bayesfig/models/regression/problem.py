@@ -84,7 +84,7 @@ class RegressionProblem(Problem):
     def root(self) -> Array:
         """R of the QR factorisation of the fixed columns and the linked response."""
         linked = self.family.linked(self.observations.y, self.observations.size) - self.observations.offset
-        return propriety.triangle(np.column_stack([self.design.matrix.dense[:, : len(self.design.names)], linked]))
+        return propriety.triangle(self.design.matrix.dense[:, : len(self.design.names)], linked)
 
     def unpack(self, values: Array) -> tuple[Array, Array]:
         """Coefficients as (draw, coefficient), and scales as (scale, draw): the family's, then each block's sd."""

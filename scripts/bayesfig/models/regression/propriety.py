@@ -16,10 +16,11 @@ ROWS_AT_ONCE = 2048
 ADVICE = "so the posterior is improper. Replace `flat` with a proper prior, such as normal(0, 2.5)"
 
 
-def triangle(columns: Array) -> Array:
-    """The R of a QR factorisation, taken in blocks that fit the cache."""
-    step = max(ROWS_AT_ONCE, 4 * columns.shape[1])
-    parts: list[Any] = [np.linalg.qr(columns[start : start + step], mode="r") for start in range(0, len(columns), step)]
+def triangle(*sides: Array) -> Array:
+    """The R of a QR factorisation of these matrices side by side, taken in blocks that fit the cache."""
+    step = max(ROWS_AT_ONCE, 4 * sum(side.shape[1] for side in sides))
+    blocks = (np.hstack([side[start : start + step] for side in sides]) for start in range(0, len(sides[0]), step))
+    parts: list[Any] = [np.linalg.qr(block, mode="r") for block in blocks]
     return parts[0] if len(parts) == 1 else triangle(np.concatenate(parts))
 
 
