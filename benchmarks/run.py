@@ -10,13 +10,14 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from statistics import geometric_mean
 
+import kinds
 import pipeline
 import sampling
 from measure import run
 from models import CASES
 
 HERE = Path(__file__).resolve().parent
-PARTS = ["sampling", "bambi", "pipeline", "scaling"]
+PARTS = ["sampling", "bambi", "pipeline", "scaling", "kinds", "plain-emcee"]
 # One of each family. Bambi has no penalised smooth.
 FOR_BAMBI = list({case.family: case for case in reversed(CASES)}.values())[::-1]
 
@@ -41,14 +42,10 @@ def scratch(root: str) -> Iterator[Path]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}, and plain-emcee; by default all")
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)}; by default all")
     parser.add_argument("--peers", type=Path, default=HERE / ".peers", help="the peers' environment; made if missing")
     options = parser.parse_args()
-    parts, peers, cores = (
-        options.parts or [*PARTS, "plain-emcee"],
-        options.peers.resolve(),
-        sorted(os.sched_getaffinity(0)),
-    )
+    parts, peers, cores = options.parts or PARTS, options.peers.resolve(), sorted(os.sched_getaffinity(0))
     if {"sampling", "bambi"} & set(parts) and not peers.exists():
         run(["micromamba", "create", "--yes", "--prefix", peers, "--file", HERE / "peers/environment.yml"], HERE)
     with tempfile.TemporaryDirectory() as root:
@@ -66,6 +63,9 @@ def main() -> None:
             show([*pipeline.textbook(next(folders)), pipeline.million_rows(next(folders))])
         if "scaling" in parts:
             show(pipeline.scaling(next(folders)))
+        if "kinds" in parts:
+            show(kinds.each_kind(folder := next(folders)))
+            show(kinds.each_command(folder))
 
 
 if __name__ == "__main__":

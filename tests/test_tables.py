@@ -3,7 +3,10 @@ import html
 import re
 import shutil
 
+import numpy as np
 import pytest
+from arviz_stats.base import array_stats
+from bayesfig.tables import loo
 from helpers import Folder
 
 NASTY = ["R&D_$", "x^2", "#1", "θ", "[a]", "a|b", "<b>", "=1+1", "$a$", "*b*", "c\\d", "50% ~ {e}"]
@@ -72,3 +75,14 @@ def test_a_summary_agrees_with_the_csv_and_the_figure(folder):
         )
     assert shown.loc["p", "95% HDI"] == f"[{summary.loc['p', 'lower']:.2f}, {summary.loc['p', 'upper']:.2f}]"
     assert shown.loc["p", "Prior"] == "beta(1, 1)"
+
+
+def test_leaving_out_agrees_with_smoothing_every_row():
+    rng = np.random.default_rng(0)
+    spreads = np.geomspace(0.01, 30, 60)[:, None]
+    logs = -((rng.normal(size=(60, 1)) - spreads * rng.normal(size=(60, 4000))) ** 2) / 2
+    (elpd, k, effective), smoothed = loo.leave_out(logs), array_stats.loo(logs[:, None])
+    assert 10 < (k == 0).sum() < 50
+    assert elpd == pytest.approx(smoothed[0], abs=1e-3)
+    assert effective == pytest.approx(smoothed[2], abs=1e-3)
+    assert np.array_equal(k > 0.7, smoothed[1] > 0.7)

@@ -1,6 +1,7 @@
 """A fitted model's draws, and their netCDF file in ArviZ's schema."""
 
 import json
+from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import inf
@@ -93,8 +94,10 @@ def _put(group: Any, name: str, values: Any, **coordinates: Any) -> Any:
 
 def _put_parameters(group: Any, parameters: list[Parameter], values: Array) -> None:
     axes = {"chain": range(values.shape[1]), "draw": range(values.shape[2])}
-    for variable in dict.fromkeys(parameter.variable for parameter in parameters):
-        members = [i for i, parameter in enumerate(parameters) if parameter.variable == variable]
+    variables = defaultdict(list)
+    for position, parameter in enumerate(parameters):
+        variables[parameter.variable].append(position)
+    for variable, members in variables.items():
         if parameters[members[0]].level is None:
             _put(group, variable, values[members[0]], **axes)
         else:
@@ -108,7 +111,8 @@ def _put_known(group: Any, index: int, name: str, marginal: Marginal) -> None:
         return
     assert isinstance(marginal, Discrete | Gridded)
     columns = [marginal.values, marginal.masses, *([marginal.heights] if isinstance(marginal, Gridded) else [])]
-    axes = {f"column_{index}": ["value", "mass", "density"][: len(columns)], f"point_{index}": range(len(columns[0]))}
+    count, length = np.shape(columns)  # Marginals of one shape share their dimensions, which are slow to make.
+    axes = {f"column_{count}": ["value", "mass", "density"][:count], f"point_{length}": range(length)}
     _put(group, f"marginal_{index}", np.array(columns), **axes).attrs.update(parameter=name)
 
 

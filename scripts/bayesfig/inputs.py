@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import pandas as pd
 
@@ -18,19 +18,21 @@ from bayesfig.text import abbreviated, literal
 if TYPE_CHECKING:
     from bayesfig.studies.base import Study
 
+T = TypeVar("T")
 P = TypeVar("P", bound=Problem)
 
-# A worker runs job after job, and most of them want the data that the last one read.
-_recent: dict[str, Any] = {}
+# A worker runs job after job, and most of them want the data and the model that a recent one read.
+_frames: dict[str, pd.DataFrame] = {}
+_problems: dict[str, Problem] = {}
 REMEMBERED = 8
 
 
-def _remembered(key: object, make: Callable[[], Any]) -> Any:
+def _remembered(recent: dict[str, T], key: object, make: Callable[[], T]) -> T:
     name = digest(key)
-    _recent[name] = _recent.pop(name) if name in _recent else make()
-    if len(_recent) > REMEMBERED:
-        del _recent[next(iter(_recent))]
-    return _recent[name]
+    recent[name] = recent.pop(name) if name in recent else make()
+    if len(recent) > REMEMBERED:
+        del recent[next(iter(recent))]
+    return recent[name]
 
 
 class NotFetched(Exception):
@@ -59,13 +61,13 @@ class Inputs:
         if spec.url and not spec.is_fetched():
             raise NotFetched
         with rooted("data", name):
-            return _remembered(self._data_key(name), lambda: spec.load(name, self.seed)).copy(deep=False)
+            return _remembered(_frames, self._data_key(name), lambda: spec.load(name, self.seed)).copy(deep=False)
 
     def problem(self, name: str) -> Problem:
         model = self.models[name]
         with rooted("models", name):
             key = [model.substance(), model.labels, self._data_key(model.data)]
-            return _remembered(key, lambda: model.bind(self.data(model.data) if model.data else None))
+            return _remembered(_problems, key, lambda: model.bind(self.data(model.data) if model.data else None))
 
     def problem_of(self, name: str, kind: type[P], wanted: str) -> P:
         if not isinstance(problem := self.problem(name), kind):

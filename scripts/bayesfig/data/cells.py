@@ -58,14 +58,16 @@ def cell(frame: pd.DataFrame, row: int, column: str) -> str:
 
 
 def _refuse_broken_numbers(frame: pd.DataFrame, name: str) -> None:
-    text = frame[name].dropna()
-    text = text[~text.str.lower().isin(MISSING)]
+    counts = frame[name].value_counts(sort=False)
+    counts = counts[~counts.index.str.lower().isin(MISSING)]
+    dates, numbers = (counts[counts.index.str.fullmatch(form)].sum() for form in (LOOKS_LIKE_DATE, LOOKS_NUMERIC))
+    if 2 * dates <= counts.sum() and 2 * numbers < counts.sum():
+        return
+    text = frame[name][frame[name].isin(counts.index)]
     as_factor = f"If these are categories, list them under the data set's `levels: {{{name}: [...]}}`"
-    if text.str.fullmatch(LOOKS_LIKE_DATE).mean() > 0.5:
+    if 2 * dates > counts.sum():
         where = cell(frame, text.index[0], name)
         raise UserError(f"{where}: '{text.iloc[0]}' is a date. Use a column of numbers, such as days. {as_factor}")
-    if not text.str.fullmatch(LOOKS_NUMERIC).mean() >= 0.5:
-        return
     decimal = frame.attrs.get("decimal", ".")
     broken = text[_numbers(text, decimal).isna()]
     if broken.empty:

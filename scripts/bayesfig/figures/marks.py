@@ -1,11 +1,14 @@
 """Marks that several figure kinds draw."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.cm import ScalarMappable
+from matplotlib.collections import PolyCollection
 from matplotlib.ticker import MaxNLocator
 
 from bayesfig.arrays import Array
@@ -14,6 +17,7 @@ from bayesfig.summaries import Discrete, Marginal, Sample
 from bayesfig.summaries.sources import MOST_BARS
 
 MOST_POINTS = 5_000
+MOST_NAMED = 60
 CURVE_POINTS = 301
 
 
@@ -63,6 +67,18 @@ def histogram(ax: Axes, edges: Array, heights: Array, colour: str, **style: Any)
             edges[1:-1], 0, np.minimum(heights[1:], heights[:-1]), color="white", linewidth=theme.line(0.3), zorder=1.5
         )
     return shape
+
+
+def bars(ax: Axes, x: Array, heights: Array, width: float, colour: str) -> None:
+    """One collection, which draws much faster than a patch for each bar."""
+    corners = np.stack([x[:, None] + width * np.array([-0.5, -0.5, 0.5, 0.5]), np.outer(heights, [0, 1, 1, 0])], axis=2)
+    ax.add_collection(PolyCollection(list(corners), facecolor=colour, linewidth=0))
+
+
+def name_ticks(axis: Axis, places: Array, names: Sequence[str]) -> None:
+    """If there are too many to read, only a handful are named."""
+    stride = 1 if len(names) <= MOST_NAMED else -(-len(names) // 5)
+    axis.set_ticks(places[::stride], names[::stride])
 
 
 def points(ax: Axes, x: Any, y: Any, colour: str = theme.INK, marker: str = "o") -> Artist:

@@ -9,7 +9,7 @@ from pydantic import Field
 from bayesfig import limits
 from bayesfig.arrays import Array
 from bayesfig.errors import UserError
-from bayesfig.figures import theme
+from bayesfig.figures import marks, theme
 from bayesfig.figures.base import FULL_WIDTH, ModelFigure, Size
 from bayesfig.figures.canvas import Canvas
 from bayesfig.inputs import Inputs
@@ -17,6 +17,13 @@ from bayesfig.models.hypotheses import Evidence, HypothesesProblem
 from bayesfig.text import number, plain
 
 BAR = {"Prior": (theme.MAIN, 0.4), "Likelihood": (theme.ACCENT, 0.6), "Posterior": (theme.MAIN, 0.9)}
+MOST_LABELLED = 20  # past this many possibilities, bars have no number and no curve of their own
+
+
+def _places(problem: HypothesesProblem) -> Array:
+    return (
+        problem.values if problem.model.noise and problem.values is not None else np.arange(len(problem.possibilities))
+    )
 
 
 class Reallocation(ModelFigure):
@@ -36,7 +43,8 @@ class Reallocation(ModelFigure):
 
     def natural_size(self, inputs: Inputs) -> Size:
         problem = self._problem(inputs)
-        steps, each = len(problem.evidence), max(0.42 * len(problem.possibilities), 1.7)
+        steps, count = len(problem.evidence), len(problem.possibilities)
+        each = max(0.42 * count, 1.7) if count <= marks.MOST_NAMED else 3
         if self.likelihood:
             return max(FULL_WIDTH, 3 * min(each, 4)), 0.3 + 2.0 * steps
         return max(steps * min(each, 8) + 0.6, FULL_WIDTH if steps > 1 else 4.2 if problem.model.noise else 3.0), 4.2
@@ -69,25 +77,25 @@ class Reallocation(ModelFigure):
     def _bars(
         self, canvas: Canvas, ax: Axes, problem: HypothesesProblem, stage: str, heights: Array, curves: bool
     ) -> None:
-        noise = problem.model.noise
-        x = problem.values if noise and problem.values is not None else np.arange(len(heights))
+        noise, x = problem.model.noise, _places(problem)
         gap = np.diff(np.sort(x)).min()
-        ax.bar(x, heights, gap * (0.28 if noise else 0.7), color=theme.tint(*BAR[stage]), linewidth=0)
-        ax.set_xticks(x, problem.possibilities)
+        few = len(x) <= MOST_LABELLED
+        marks.bars(ax, x, heights, gap * (0.28 if noise and few else 0.7), theme.tint(*BAR[stage]))
+        marks.name_ticks(ax.xaxis, x, problem.possibilities)
         ax.set_title(stage)
         top = 1.0 if not noise else (heights if stage == "Likelihood" else np.array(problem.beliefs)).max()
         ax.set(xlim=(x.min() - 0.6 * gap, x.max() + 0.6 * gap), ylim=(0, 1.14 * (max(top, heights.max()) or 1)))
         if not noise and heights.max() <= 1:
             ax.set_yticks([0, 0.25, 0.5, 0.75, 1], ["0", "0.25", "0.5", "0.75", "1"])
             ax.spines["left"].set_bounds(0, 1)
-        if curves and noise:
+        if curves and noise and few:
             along = np.linspace(x.min() - 2.8 * noise, x.max() + 2.8 * noise, 201)
             for name, centre, height in zip(problem.possibilities, x, heights, strict=True):
                 bell = height * np.exp(-(((along - centre) / noise) ** 2) / 2)
                 ax.plot(along, bell, color=theme.tint(theme.MAIN, 0.8), linewidth=theme.line(0.6))
                 canvas.record(f"{stage.lower()} curve", possibility=name, x=along, y=bell)
             ax.set_xlim(along[0], along[-1])
-        for at, height in zip(x, heights, strict=True) if len(x) <= 20 else ():
+        for at, height in zip(x, heights, strict=True) if few else ():
             label = number(height, 2) if 0.005 <= height != 1 else f"{height:.1g}"
             backing = theme.BACKING if curves else None
             canvas.note(ax, label, float(at), height, lift=0.25, bbox=backing)
@@ -109,7 +117,7 @@ class Reallocation(ModelFigure):
         ax.set_title(f"Posterior: {step.description}")
         for name in step.rule_out or step.confirm or ():
             index = problem.possibilities.index(name)
-            x, height = ax.get_xticks()[index], posterior[index]
+            x, height = _places(problem)[index], posterior[index]
             start, end, colour = (0.5, 0.15, theme.ACCENT) if step.rule_out else (0.25 * height, 0.9 * height, "white")
             arrow = {
                 "arrowstyle": "-|>",

@@ -205,7 +205,7 @@ class _Plot:
         self.ax.set(xlabel=self._label(self.x) + f"\n({others})" * bool(held), ylabel=outcome)
         self.ax.autoscale_view()
         if self.factor:
-            self.ax.set_xticks(range(len(self.settings)), map(literal, self.settings))
+            marks.name_ticks(self.ax.xaxis, np.arange(len(self.settings)), list(map(literal, self.settings)))
             self.ax.set_xlim(-0.6, len(self.settings) - 0.4)
         if problem.family.link == "log" and self.figure.draws == "prior":
             self.ax.set_yscale("symlog", linthresh=1, linscale=2)

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from pydantic import Field
 
 from bayesfig.errors import require, within
-from bayesfig.figures import theme
+from bayesfig.figures import marks, theme
 from bayesfig.figures.base import FULL_WIDTH, Figure, Size, columns_for
 from bayesfig.figures.canvas import Canvas
 from bayesfig.inputs import Inputs
@@ -44,7 +44,9 @@ class SweepFigure(Figure):
     def natural_size(self, inputs: Inputs) -> Size:
         sweep, names, key = self._setting(inputs)
         series = min(sweep.tasks // len(sweep.vary[key]), 6)
-        height = 2.5 if sweep.is_numeric(key) else 1.0 + min(len(sweep.vary[key]), MOST_ROWS) * max(0.26, 0.09 * series)
+        rows = len(sweep.vary[key])
+        named = not sweep.is_numeric(key) and rows <= marks.MOST_NAMED
+        height = 1.0 + min(rows, MOST_ROWS) * max(0.26, 0.09 * series) if named else 2.5
         return FULL_WIDTH if len(names) > 1 else 4.8, height * -(-len(names) // columns_for(len(names))) + 0.4
 
     def draw(self, canvas: Canvas, inputs: Inputs) -> None:
@@ -102,5 +104,5 @@ class SweepFigure(Figure):
             ax.set_xscale("log")
             ax.minorticks_off()
         elif not numeric:
-            ax.set_yticks(range(len(values)), map(literal, values))
+            marks.name_ticks(ax.yaxis, np.arange(len(values)), list(map(literal, values)))
             ax.set_ylim(len(values) - 0.5, -0.5)

@@ -15,18 +15,36 @@ from bayesfig.text import literal
 
 DRAWS, MOST_ROWS, ROWS_AT_ONCE = 4_000, 20_000, 500
 RELIABLE_K = 0.7
+MOST_WEIGHT = 3  # times the mean; past this, a row's weights are smoothed
+
+
+def leave_out(logs: Array) -> Array:
+    """Each row's ELPD, Pareto k and effective number of parameters, from log-likelihoods as (row, draw).
+
+    Smoothing is slow, and changes nothing for a row whose importance weights are all close to their mean, as with
+    nearly every row of a large data set. Its k is given as 0.
+    """
+    least = logs.min(axis=1)
+    weights = np.exp(least[:, None] - logs)
+    mean_weight = weights.mean(axis=1)
+    elpd = least - np.log(mean_weight)
+    with np.errstate(divide="ignore", over="ignore"):  # only in rows that are then smoothed
+        results = np.array([elpd, np.zeros(len(logs)), least + np.log((1 / weights).mean(axis=1)) - elpd])
+    if (uneven := (mean_weight < 1 / MOST_WEIGHT) | ~np.isfinite(results[2])).any():
+        from arviz_stats.base import array_stats  # It takes a second to import.
+
+        results[:, uneven] = array_stats.loo(logs[uneven, None])
+    return results
 
 
 def _pointwise(inputs: Inputs, model: str, rows: Array) -> Array:
-    """Each row's ELPD, Pareto k and effective number of parameters. Thinned this far, draws are independent."""
-    from arviz_stats.base import array_stats  # It takes a second to import.
-
+    """Thinned this far, draws are independent."""
     problem, flat = inputs.problem(model), inputs.draws(model).flat
     values, results = flat[spread(len(flat), DRAWS)], []
     for start in range(0, len(rows), ROWS_AT_ONCE):
         logs = problem.log_likelihood(values, rows[start : start + ROWS_AT_ONCE])
         assert logs is not None
-        results.append(array_stats.loo(np.ascontiguousarray(logs.T)[:, None]))
+        results.append(leave_out(np.ascontiguousarray(logs.T)))
     return np.concatenate(results, axis=1)
 
 

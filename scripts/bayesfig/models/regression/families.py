@@ -26,8 +26,9 @@ def softplus(x: Array) -> Array:
 
 def logistic(x: Array) -> Array:
     """Likewise faster than scipy's expit."""
-    result = np.maximum(x, -700)
-    np.exp(np.negative(result, out=result), out=result)
+    result = np.negative(x)
+    with np.errstate(over="ignore"):
+        np.exp(result, out=result)
     result += 1
     return np.reciprocal(result, out=result)
 
@@ -259,7 +260,9 @@ class NegativeBinomial(Poisson):
         return scales[0] * logistic(eta - np.log(scales[0]))
 
     def normaliser(self, scales: Array, y: Array) -> Any:
-        """log Γ(y + phi) / (Γ(phi) phi^y), by way of a beta function, which stays exact for a huge phi."""
+        """log Γ(y + phi) / (Γ(phi) phi^y). A beta function is slower, but stays exact for a huge phi."""
+        if scales[0].max() < 1e6:
+            return gammaln(y + scales[0]) - gammaln(scales[0]) - y * np.log(scales[0])
         positive = np.maximum(y, 1)
         return (y > 0) * (gammaln(positive) - betaln(positive, scales[0])) - y * np.log(scales[0])
 
