@@ -81,8 +81,18 @@ def test_leaving_out_agrees_with_smoothing_every_row():
     rng = np.random.default_rng(0)
     spreads = np.geomspace(0.01, 30, 60)[:, None]
     logs = -((rng.normal(size=(60, 1)) - spreads * rng.normal(size=(60, 4000))) ** 2) / 2
-    (elpd, k, effective), smoothed = loo.leave_out(logs), array_stats.loo(logs[:, None])
+    elpd, k, effective = loo.leave_out(logs)
+    with np.errstate(all="ignore"):
+        expected = np.array(array_stats.loo(logs[:, None]))
+    known = np.isfinite(expected).all(axis=0)
     assert 10 < (k == 0).sum() < 50
-    assert elpd == pytest.approx(smoothed[0], abs=1e-3)
-    assert effective == pytest.approx(smoothed[2], abs=1e-3)
-    assert np.array_equal(k > 0.7, smoothed[1] > 0.7)
+    assert elpd[known] == pytest.approx(expected[0, known], abs=1e-3)
+    assert effective[known] == pytest.approx(expected[2, known], abs=1e-3)
+    assert np.array_equal(k <= 0.7, known & (expected[1] <= 0.7))
+    assert np.isfinite(elpd).all() and not known.all()
+
+
+def test_leaving_out_of_a_coarse_grid():
+    chances = np.repeat([[0.05, 0.5]], [400, 3600], axis=1)
+    elpd, k, _ = loo.leave_out(np.log(chances))
+    assert elpd == pytest.approx(-np.log(0.1 / 0.05 + 0.9 / 0.5)) and k < 0.7

@@ -24,17 +24,20 @@ def leave_out(logs: Array) -> Array:
     Smoothing is slow, and changes nothing for a row whose importance weights are all close to their mean, as with
     nearly every row of a large data set. Its k is given as 0.
     """
-    least = logs.min(axis=1)
-    weights = np.exp(least[:, None] - logs)
-    mean_weight = weights.mean(axis=1)
-    elpd = least - np.log(mean_weight)
-    with np.errstate(divide="ignore", over="ignore"):  # only in rows that are then smoothed
-        results = np.array([elpd, np.zeros(len(logs)), least + np.log((1 / weights).mean(axis=1)) - elpd])
-    if (uneven := (mean_weight < 1 / MOST_WEIGHT) | ~np.isfinite(results[2])).any():
+    least, most = logs.min(axis=1), logs.max(axis=1)
+    mean_weight = np.exp(least[:, None] - logs).mean(axis=1)
+    elpd, fitted = least - np.log(mean_weight), most + np.log(np.exp(logs - most[:, None]).mean(axis=1))
+    tied = (logs == least[:, None]).mean(axis=1) > 0.01  # as on a coarse grid; there is then no tail to smooth
+    uneven = np.flatnonzero((mean_weight < 1 / MOST_WEIGHT) & ~tied)
+    k = np.zeros(len(logs))
+    if uneven.size:
         from arviz_stats.base import array_stats  # It takes a second to import.
 
-        results[:, uneven] = array_stats.loo(logs[uneven, None])
-    return results
+        with np.errstate(all="ignore"):
+            smoothed, shapes, _ = array_stats.loo(logs[uneven, None])
+        failed = np.isnan(smoothed + shapes)  # where one draw holds nearly all the weight
+        elpd[uneven], k[uneven] = np.where(failed, elpd[uneven], smoothed), np.where(failed, np.inf, shapes)
+    return np.array([elpd, k, fitted - elpd])
 
 
 def _pointwise(inputs: Inputs, model: str, rows: Array) -> Array:
