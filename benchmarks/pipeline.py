@@ -59,7 +59,7 @@ def against_bambi(case: Case, peers: Path, folder: Path) -> dict:
     command = ["python", Path(__file__).parent / "peers" / "analyse.py", formula, case.family, 2500]
     run(command, folder, peers)  # fills their caches
     memory = from_nothing(folder, memory=True).megabytes, run(command, folder, peers, memory=True).megabytes
-    ours, theirs = alternating(lambda: from_nothing(folder), lambda: run(command, folder, peers), 1)
+    ours, theirs = alternating(lambda: from_nothing(folder), lambda: run(command, folder, peers))
     times = {"bayesfig (s)": round(ours, 1), "Bambi (s)": round(theirs, 1), "Ratio": round(theirs / ours, 1)}
     return {"Model": case.name} | times | {"bayesfig (MB)": round(memory[0]), "Bambi (MB)": round(memory[1])}
 
@@ -98,7 +98,7 @@ def textbook(folder: Path) -> list[dict]:
     return [
         _row("The textbook from nothing", "one Python per job", *whole, "≤ 0.4"),
         *(
-            _row(task, "a one-rule Snakefile", *alternating(ours, one_rule, 5), aim)
+            _row(task, "a one-rule Snakefile", *alternating(ours, one_rule, 9), aim)
             for task, (ours, aim) in timed.items()
         ),
     ]
@@ -107,7 +107,7 @@ def textbook(folder: Path) -> list[dict]:
 def million_rows(folder: Path) -> dict:
     project(folder, Case("gaussian", 1_000_000, 9), {"m": {"kind": "workflow", "model": "m"}})
     read = ["python", "-c", "import pandas; pandas.read_csv('data.csv')"]
-    times = alternating(lambda: from_nothing(folder), lambda: run(read, folder))
+    times = alternating(lambda: from_nothing(folder), lambda: run(read, folder), 5)
     memory = from_nothing(folder, memory=True).megabytes
     largest = max(
         path.stat().st_size for path in (folder / "results/figures").iterdir() if path.suffix in (".pdf", ".svg")

@@ -27,6 +27,16 @@ STAN_LIKELIHOODS = {
 }
 
 
+def timed(sample, *arguments, **options):
+    """The median seconds of five runs, or of as many as begin within three seconds, and the result."""
+    times = []
+    while len(times) < 5 and sum(times) < 3:
+        start = time.perf_counter()
+        fit = sample(*arguments, **options)
+        times.append(time.perf_counter() - start)
+    return float(np.median(times)), fit
+
+
 def pymc_model(family, data, blocks, centred):
     with pm.Model() as model:
         eta = pm.math.dot(data["X"], pm.Normal("beta", 0, 2, shape=data["X"].shape[1]))
@@ -79,9 +89,8 @@ def run_nutpie(family, data, blocks, centred, names):
     for adaptation in ("diag", "low_rank"):
         options = {"chains": 1, "cores": 1, "progress_bar": False, "seed": 1, "adaptation": adaptation}
         nutpie.sample(compiled, draws=2, tune=10, **options)
-        start = time.perf_counter()
-        fit = nutpie.sample(compiled, draws=DRAWS, tune=WARM_UP, save_warmup=False, **options)
-        yield f"nutpie, {adaptation}", time.perf_counter() - start, [fit["posterior"][name].values[0] for name in names]
+        seconds, fit = timed(nutpie.sample, compiled, draws=DRAWS, tune=WARM_UP, save_warmup=False, **options)
+        yield f"nutpie, {adaptation}", seconds, [fit["posterior"][name].values[0] for name in names]
 
 
 def run_stan(family, data, blocks, centred, names):
@@ -97,11 +106,9 @@ def run_stan(family, data, blocks, centred, names):
     given |= dict(zip("NK", data["X"].shape, strict=True))
     cmdstanpy.write_stan_json(file := "stan.json", given)
     for metric in ("diag_e", "dense_e") if not blocks or data["smooth"].size else ("diag_e",):
-        start = time.perf_counter()
-        fit = model.sample(
-            file, chains=1, iter_warmup=WARM_UP, iter_sampling=DRAWS, seed=1, metric=metric, show_progress=False
-        )
-        yield f"CmdStan, {metric}", time.perf_counter() - start, [fit.stan_variable(name) for name in names]
+        options = {"chains": 1, "seed": 1, "metric": metric, "show_progress": False}
+        seconds, fit = timed(model.sample, file, iter_warmup=WARM_UP, iter_sampling=DRAWS, **options)
+        yield f"CmdStan, {metric}", seconds, [fit.stan_variable(name) for name in names]
 
 
 def main(family):

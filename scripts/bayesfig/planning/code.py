@@ -7,22 +7,22 @@ from pathlib import Path
 from bayesfig.checksums import checksum, digest
 
 PACKAGE = Path(__file__).parents[1]
-IMPORT = re.compile(r"^\s*from bayesfig([\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+IMPORT = re.compile(r"^\s*from (bayesfig[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
 # These import every kind, only to choose one. A job names the kinds that it uses.
 REGISTRIES = {"config.py", "kinds.py"}
 ASSETS = {"theme.py": ["themes/*.mplstyle"], "page.py": ["*.html", "*.css", "*.js"]}
-
-
-def _file(module: str) -> Path | None:
-    path = PACKAGE.joinpath(*module.split("."))
-    return next((file for file in (path / "__init__.py", path.with_name(f"{path.name}.py")) if file.is_file()), None)
+MODULES = {
+    ".".join(file.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): file
+    for file in PACKAGE.rglob("*.py")
+}
 
 
 @cache
 def _imports(file: Path) -> list[Path]:
     found = IMPORT.findall(file.read_text(encoding="utf-8")) if file.name not in REGISTRIES else []
-    modules = [f"{module}.{name}" for module, names in found for name in ["", *re.findall(r"\w+", names)]]
-    return [path for module in modules if (path := _file(module))]
+    parents = [module for module, _ in found]
+    children = [f"{module}.{name}" for module, names in found for name in re.findall(r"\w+", names)]
+    return [MODULES[module] for module in parents + children if module in MODULES]
 
 
 @cache
@@ -34,7 +34,7 @@ def _checksums(file: Path) -> list[str]:
 @cache
 def fingerprint(*modules: str) -> str:
     """Of these modules of the package and all that they import from it."""
-    waiting = [file for module in modules if (file := _file(module.removeprefix("bayesfig")))]
+    waiting = [MODULES[module] for module in modules]
     reached: set[Path] = set()
     while waiting:
         if (file := waiting.pop()) not in reached:
