@@ -17,9 +17,11 @@ class Case:
 
     @property
     def name(self) -> str:
-        predictors = [f"{self.predictors} predictor{'s' * (self.predictors > 1)}"] * bool(self.predictors)
-        extras = [*(f"{levels} groups" for levels in self.groups), *["smooth"] * self.smooth]
-        return ", ".join([self.family, f"{self.rows:,} rows", *predictors, *extras])
+        parts = [self.family, f"{self.rows:,} rows"]
+        if self.predictors:
+            parts.append(f"{self.predictors} predictors" if self.predictors > 1 else "1 predictor")
+        parts += [f"{levels} groups" for levels in self.groups]
+        return ", ".join([*parts, "smooth"] if self.smooth else parts)
 
     @property
     def terms(self) -> list[str]:

@@ -51,7 +51,7 @@ def options(spec, besides=Spec):
         inherited = key in besides.model_fields and besides.model_fields[key].description == field.description
         if field.description and not inherited:
             literals = [arg for arg in get_args(field.annotation) if isinstance(arg, str)]
-            choices = f" One of {', '.join(f'`{choice}`' for choice in literals)}." * bool(literals)
+            choices = f" One of {', '.join(f'`{choice}`' for choice in literals)}." if literals else ""
             rows.append(f"| `{key}` | {default_of(field)} | {field.description.replace('|', chr(92) + '|')}{choices} |")
     return "\n".join(rows)
 

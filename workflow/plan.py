@@ -46,10 +46,8 @@ class Plan:
         """A rule's outputs are fixed, so each set of suffixes needs its own. The commonest keeps the plain name."""
         used = [tuple(job["suffixes"]) for job in self.jobs[stage].values()]
         ranked = sorted(set(used), key=lambda suffixes: (-used.count(suffixes), suffixes))
-        return {
-            "".join(f"_{s}" for s in suffixes).replace(".", "_") * bool(i): list(suffixes)
-            for i, suffixes in enumerate(ranked)
-        }
+        endings = ["", *("_" + "_".join(suffixes).replace(".", "_") for suffixes in ranked[1:])]
+        return {ending: list(suffixes) for ending, suffixes in zip(endings, ranked, strict=False)}
 
     def inputs(self, stage: str) -> Callable[[Any], list[str]]:
         """A job's spec is a file named by its content, so any change to it is a change of input."""
@@ -106,7 +104,8 @@ class Plan:
             if isinstance(thread, threading.Timer):  # The scheduler's wake-up calls would hold the exit for a second.
                 thread.cancel()
         gallery = paths.result("gallery", "index", "html")
-        say(f"\nResults are in {paths.RESULTS.resolve()}{f'. Open {gallery}' * gallery.exists()}")
+        advice = f". Open {gallery}" if gallery.exists() else ""
+        say(f"\nResults are in {paths.RESULTS.resolve()}{advice}")
 
     def report_failures(self) -> None:
         for message in dict.fromkeys(self._failures):

@@ -117,7 +117,7 @@ def _put_known(group: Any, index: int, name: str, marginal: Marginal) -> None:
 
 
 def _put_pointwise(file: Any, pointwise: Pointwise) -> None:
-    name, rows = pointwise.name + "_" * (pointwise.name == "row"), pointwise.rows
+    name, rows = pointwise.name + ("_" if pointwise.name == "row" else ""), pointwise.rows
     _put(file.create_group("observed_data"), name, pointwise.observed, row=rows)
     axes = {"chain": range(len(pointwise.predicted)), "draw": pointwise.draws, "row": rows}
     _put(file.create_group("posterior_predictive"), name, pointwise.predicted.astype(np.float32), **axes)

@@ -52,7 +52,8 @@ def unknown(what: str, name: object, choices: Iterable[str]) -> str:
     folded = {choice.casefold(): choice for choice in valid}
     nearest = get_close_matches(str(name).casefold(), folded, n=1, cutoff=0.5)
     hint = f" Did you mean '{folded[nearest[0]]}'?" if nearest else ""
-    return f"unknown {what} '{name}'.{hint} Choices: {', '.join(valid[:30])}{', …' * (len(valid) > 30)}"
+    shown = valid if len(valid) <= 30 else [*valid[:30], "…"]
+    return f"unknown {what} '{name}'.{hint} Choices: {', '.join(shown)}"
 
 
 def require(what: str, name: str, choices: Collection[str], *place: str | int) -> None:

@@ -7,6 +7,7 @@ from bayesfig.arrays import Generator, spread, subsample
 from bayesfig.density import grid
 from bayesfig.draws import Draws, Pointwise
 from bayesfig.models.base import Model, Problem
+from bayesfig.summaries.sources import require_finite
 
 PRIOR_DRAWS = 2_000
 # Pointwise arrays are kept within these sizes, whatever the size of the data.
@@ -39,7 +40,7 @@ def complete(draws: Draws, problem: Problem, rng: Generator) -> None:
     prior = problem.draw_prior(PRIOR_DRAWS, rng)
     draws.prior = None if prior is None else prior.T[:, None].astype(float)
     for name in (parameter.name for parameter in draws.parameters):
-        draws.sampled(name)  # refuses NaN
+        require_finite(name, draws[name])
         if draws.diagnostics and np.ptp(draws[name]):
             from bayesfig.sampling import diagnostics
 

@@ -131,6 +131,6 @@ def own_data(folder: Path, file: Path, sheet: str | None, given: dict[str, str])
         outcome=_scalar(response),
         model=_block(model),
         priors=_block(dict(list(problem.priors.items())[:40]), "    #   "),
-        more="  curve: {kind: regression, model: fit, show: ribbon, of: mean}\n" * bool(problem.predictors),
+        more="  curve: {kind: regression, model: fit, show: ribbon, of: mean}\n" if problem.predictors else "",
     )
     _create(folder, text, {file.name: file})

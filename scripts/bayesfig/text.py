@@ -53,7 +53,9 @@ def number(value: float, decimals: int | None = None) -> str:
         mantissa, exponent = f"{value:.{digits}e}".split("e")
         text = f"{mantissa}×10{str(int(exponent)).translate(SUPERSCRIPTS)}"
     else:
-        text = f"{value:z{',' * (abs(value) >= 1e4)}.{max(decimals, 0) if value or decimals < 6 else 0}f}"
+        grouping = "," if abs(value) >= 1e4 else ""
+        places = max(decimals, 0) if value or decimals < 6 else 0
+        text = f"{value:z{grouping}.{places}f}"
     return text.replace("-", "−")
 
 

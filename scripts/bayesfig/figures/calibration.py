@@ -39,8 +39,8 @@ class CalibrationFigure(Figure):
             ax.plot(LEVELS, gap, color=colour)
             ax.set(title=inputs.parameter_label(model, name), xlim=(0, 1))
             ax.set(
-                xlabel="Fractional rank" * (index >= count - columns_for(count)),
-                ylabel="ECDF − uniform" * (not index % columns_for(count)),
+                xlabel="Fractional rank" if index >= count - columns_for(count) else "",
+                ylabel="" if index % columns_for(count) else "ECDF − uniform",
             )
             canvas.record("ECDF difference", parameter=name, x=LEVELS, y=gap, lower=lower, upper=upper)
         canvas.key(None, f"99% simultaneous band. {verdict.sentence}", band)

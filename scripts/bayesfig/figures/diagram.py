@@ -117,7 +117,8 @@ def _right_side(node: Node) -> list[str]:
     if node.family or len(node.parents) <= 5:
         return [f"${node.right}$"]
     terms = [parent.term for parent in node.parents]
-    return [f"${'+ ' * bool(start)}{' + '.join(terms[start : start + 5])}$" for start in range(0, len(terms), 5)]
+    first, *rest = (" + ".join(terms[start : start + 5]) for start in range(0, len(terms), 5))
+    return [f"${first}$", *(f"$+ {line}$" for line in rest)]
 
 
 class Diagram(ModelFigure):

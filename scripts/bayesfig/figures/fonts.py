@@ -75,7 +75,7 @@ def wrap(label: str, room: float, size: float, weight: str = "normal") -> str:
     for word in (word.replace("\0", " ") for word in marked.split()):
         fits = "$" in word or len(word) < 14 or width(word, size, weight) <= room
         for index, piece in enumerate([word] if fits else re.findall(r"[^_:.\[(]{1,14}[_:.\[(]*|.", word)):
-            joined = rows[-1] + " " * bool(rows[-1] and not index) + piece
+            joined = rows[-1] + (" " if rows[-1] and not index else "") + piece
             if rows[-1] and width(joined, size, weight) > room:
                 rows.append(piece)
             else:

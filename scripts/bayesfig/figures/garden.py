@@ -105,7 +105,7 @@ class Garden(ModelFigure):
             canvas.state({f"ways.{count}": ways, "paths": paths})
         sequence = series(names[colour] for colour in data)
         canvas.key(None, f"gives {sequence}", *ax.plot([], [], color=theme.INK, linewidth=theme.line(0.9)))
-        stops = " (not followed further)" * (paths > MOST_IN_FULL)
+        stops = " (not followed further)" if paths > MOST_IN_FULL else ""
         canvas.key(None, f"does not{stops}", *ax.plot([], [], color=theme.FAINT, linewidth=theme.line(0.5)))
         canvas.describe(
             f"A radial tree of all draws from each of {len(bags)} bags; the paths that give {sequence} are dark."

@@ -89,9 +89,11 @@ class _Panel:
         marked = [self.region.lower, self.region.upper, *(self.figure.rope or ())]
         marked += [self.figure.compare] if self.figure.compare is not None else []
         margin = 0.06 * (max(high, *marked) - min(low, *marked))
-        return (min(marked) - margin if min(marked) < low else low), (
-            max(marked) + margin if max(marked) > high else high
-        )
+        if min(marked) < low:
+            low = min(marked) - margin
+        if max(marked) > high:
+            high = max(marked) + margin
+        return low, high
 
     def _number(self, value: float) -> str:
         """To suit the spread, with one more place for a value that would otherwise show a single digit."""
@@ -104,7 +106,7 @@ class _Panel:
     def overlay(self, exact: Marginal, count: int) -> None:
         self.exact, (x, y) = exact, marks.outline(exact, *self.ax.get_xlim())
         region = exact.interval(self.canvas.interval)
-        ends = f", {self._number(region.lower)} to {self._number(region.upper)}" * self.figure.show_interval
+        ends = f", {self._number(region.lower)} to {self._number(region.upper)}" if self.figure.show_interval else ""
         self.canvas.key(self.ax, f"{count:,} draws", *self.shape.handles)
         self.canvas.key(self.ax, f"exact{ends}", *self.ax.plot(x, y, color=theme.ACCENT, linestyle=theme.DASHES[1]))
         self.shape.top = max(self.shape.top, y.max())
@@ -163,7 +165,7 @@ class _Panel:
             self._record(canvas.interval.label, lower=lower, upper=upper)
         for end in dict.fromkeys(np.ravel(region.pieces) if len(region.pieces) <= 3 else [region.lower, region.upper]):
             canvas.note(ax, self._number(end), end, 0, lift=-0.85, escape="right")
-        held = f" (holds {percent(region.mass)})" * (abs(region.mass - canvas.interval.mass) > 0.005)
+        held = f" (holds {percent(region.mass)})" if abs(region.mass - canvas.interval.mass) > 0.005 else ""
         canvas.note(ax, canvas.interval.label + held, (region.lower + region.upper) / 2, 0, lift=-0.85, escape="down")
 
     def _centres(self, facts: dict[str, float]) -> None:

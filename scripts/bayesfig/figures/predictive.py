@@ -145,7 +145,7 @@ class _Replicates:
         self.canvas.key(ax, "observed", marks.points(ax, x, observed))
         self.canvas.record("observed against fitted", x=x, y=observed)
         self._intervals(ax, "replicated against fitted", x, self.replicated / per @ averaging)
-        label = self.label + " per trial" * bool(problem.model.trials)
+        label = self.label + (" per trial" if problem.model.trials else "")
         ax.set(xlabel="Fitted value", ylabel=label if single else f"Mean {label}, by bin")
 
 

@@ -21,9 +21,10 @@ MOST_LABELLED = 20  # past this many possibilities, bars have no number and no c
 
 
 def _places(problem: HypothesesProblem) -> Array:
-    return (
-        problem.values if problem.model.noise and problem.values is not None else np.arange(len(problem.possibilities))
-    )
+    """Measured possibilities stand at their values, and others side by side."""
+    if problem.model.noise and problem.values is not None:
+        return problem.values
+    return np.arange(len(problem.possibilities))
 
 
 class Reallocation(ModelFigure):
@@ -61,7 +62,7 @@ class Reallocation(ModelFigure):
                 self._bars(canvas, ax, problem, stage, values, curves=bool(step.measure) and stage != "Likelihood")
                 canvas.record(stage.lower(), step=index + 1, possibility=problem.possibilities, y=values)
                 facts = dict(zip(problem.possibilities, values, strict=True))
-                canvas.state(facts, stage.lower() + f"_{index + 1}" * (steps > 1))
+                canvas.state(facts, stage.lower() + (f"_{index + 1}" if steps > 1 else ""))
                 if self.likelihood or not index:
                     ax.set_ylabel(f"P({step.description})" if stage == "Likelihood" else "Credibility")
                 if self.likelihood or stage == "Posterior":

@@ -202,7 +202,7 @@ class _Plot:
                 if model.trials
                 else f" per unit of {literal(str(model.offset).removeprefix('log(').removesuffix(')'))}"
             )
-        self.ax.set(xlabel=self._label(self.x) + f"\n({others})" * bool(held), ylabel=outcome)
+        self.ax.set(xlabel=self._label(self.x) + (f"\n({others})" if held else ""), ylabel=outcome)
         self.ax.autoscale_view()
         if self.factor:
             marks.name_ticks(self.ax.xaxis, np.arange(len(self.settings)), list(map(literal, self.settings)))

@@ -96,7 +96,7 @@ class SweepFigure(Figure):
                 canvas.key(None, named, *dots)
         canvas.key(
             None,
-            f"mean and {rows['interval'].iloc[0]}" + f", for each {' and '.join(others)}" * (not few),
+            f"mean and {rows['interval'].iloc[0]}" + (f", for each {' and '.join(others)}" if not few else ""),
             *ax.plot([], [], **bars),
             *dots,
         )

@@ -24,7 +24,10 @@ def _maths(tex: str) -> Markup:
 
 @cache
 def _unicode(tex: str) -> str:
-    return " " * tex.startswith(" ") + plain(f"${tex}$").strip().replace("-", "−") if tex.strip() else ""
+    if not tex.strip():
+        return ""
+    text = plain(f"${tex}$").strip().replace("-", "−")
+    return f" {text}" if tex.startswith(" ") else text
 
 
 _templates = Environment(

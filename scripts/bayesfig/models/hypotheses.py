@@ -181,7 +181,7 @@ class HypothesesProblem(Problem):
     def notation(self) -> Node:
         prior = self.beliefs[0]
         equal = np.ptp(prior) < 1e-12
-        shares = ", ".join(f"{share:.2g}" for share in prior[:6]) + r", \ldots" * (len(prior) > 6)
+        shares = ", ".join(f"{share:.2g}" for share in prior[:6]) + (r", \ldots" if len(prior) > 6 else "")
         arguments = rf"(1/{len(prior)}\ \mathrm{{each}})" if equal else f"({shares})"
         parents = (Node("H", "hypothesis", "Categorical", arguments, Discrete(np.arange(len(prior)), prior)),)
         if self.bag and self.drawn:

@@ -13,7 +13,7 @@ from bayesfig.text import plain
 def run(job: Job) -> None:
     model, problem = job.config.models[job.name], job.inputs.problem(job.name)
     rng = generator(job.config.seed, "fit", job.name) if model.seed is None else generator(model.seed)
-    dropped = [f"Rows with missing values were left out: {problem.rows_dropped:,}."] * bool(problem.rows_dropped)
+    dropped = [f"Rows with missing values were left out: {problem.rows_dropped:,}."] if problem.rows_dropped else []
     for note in (notes := [*dropped, *problem.notes]):
         logging.getLogger("bayesfig.progress").warning(note)
     report = paths.log("fit", job.name).with_suffix(".diagnostics.csv")

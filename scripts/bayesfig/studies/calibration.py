@@ -44,11 +44,8 @@ class Calibration(Study):
             chosen = [name for name in inputs.select(self.model, self.parameters, 9) if name in problem.names]
         firsts = {p.variable: p.name for p in reversed(problem.parameters) if p.level and not self.parameters}
         prior = problem.draw_prior(1, generator(0))
-        return [
-            *chosen,
-            *sorted(firsts.values()),
-            *[LIKELIHOOD] * (prior is not None and LIKELIHOOD in _quantities(problem, prior)),
-        ]
+        has_likelihood = prior is not None and LIKELIHOOD in _quantities(problem, prior)
+        return [*chosen, *sorted(firsts.values()), *([LIKELIHOOD] if has_likelihood else [])]
 
     def check(self, inputs: Inputs) -> None:
         problem = inputs.problem(self.model)

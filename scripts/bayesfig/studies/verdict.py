@@ -55,7 +55,7 @@ class Verdict:
     def sentence(self) -> str:
         outside = [name for name in self.shares if not self.holds(name)]
         verdict = f"Not calibrated: {series(outside)}" if outside else "Calibrated" if self.passed else "Inconclusive"
-        failed = f", of which {self.failures} did not converge" * bool(self.failures)
+        failed = f", of which {self.failures} did not converge" if self.failures else ""
         return f"{verdict} ({self.simulations:,} simulations{failed})."
 
     @property

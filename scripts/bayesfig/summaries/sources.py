@@ -14,10 +14,14 @@ from bayesfig.summaries.marginal import Marginal
 MOST_BARS = 60
 
 
-def of_draws(name: str, draws: Array, bounds: tuple[float, float] = (-inf, inf)) -> Marginal:
-    """Draws that take a few values again and again are discrete; so are whole numbers in a short range."""
+def require_finite(name: str, draws: Array) -> None:
     if bad := np.count_nonzero(~np.isfinite(draws)):
         raise UserError(f"{bad:,} of the {draws.size:,} draws of '{name}' are NaN or infinite")
+
+
+def of_draws(name: str, draws: Array, bounds: tuple[float, float] = (-inf, inf)) -> Marginal:
+    """Draws that take a few values again and again are discrete; so are whole numbers in a short range."""
+    require_finite(name, draws)
     sample = Sample(draws, bounds)
     ordered = sample.ordered
     if ordered[-1] - ordered[0] <= MOST_BARS and (ordered == np.round(ordered)).all():

@@ -73,6 +73,5 @@ class DataTable(Table):
             Column.of(inputs.column_label(self.data, name), cells_of(frame[name][: self.rows]))
             for name in self.columns or frame
         ]
-        return Sheet(
-            columns, [f"The first {self.rows} of {len(frame):,} rows."] * (len(frame) > self.rows), {"rows": len(frame)}
-        )
+        notes = [f"The first {self.rows} of {len(frame):,} rows."] if len(frame) > self.rows else []
+        return Sheet(columns, notes, {"rows": len(frame)})

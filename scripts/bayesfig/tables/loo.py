@@ -95,7 +95,8 @@ class Loo(Table):
                 column.cells.append(Number(value, int(key != "unreliable")))
                 sheet.facts[f"{name}.{key}"] = float(value)
         sheet.notes = ["A higher ELPD predicts better; differences are from the best model."]
-        sheet.notes += [f"Scaled up from {len(rows):,} of the {total:,} rows, taken at random."] * (len(rows) < total)
+        if len(rows) < total:
+            sheet.notes.append(f"Scaled up from {len(rows):,} of the {total:,} rows, taken at random.")
         if any(sheet.facts[f"{name}.unreliable"] for name in ranked):
             sheet.notes.append(
                 f"Where Pareto k is above {RELIABLE_K}, a row is too influential for its estimate to be trusted."

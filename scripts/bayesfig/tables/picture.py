@@ -59,7 +59,7 @@ def draw(sheet: Sheet, style: Style) -> Figure:
     ]
     width = max(sum(widths) + GAP * len(widths), 16 * bool(sheet.notes or sheet.title))
     gap = (width - sum(widths)) / len(widths)
-    cut = [f"The first {MOST_ROWS} of {len(sheet.rows):,} rows."] * (len(rows) < len(sheet.rows))
+    cut = [f"The first {MOST_ROWS} of {len(sheet.rows):,} rows."] if len(rows) < len(sheet.rows) else []
     notes = "\n".join(fonts.wrap(note, theme.em(width), theme.em(0.85)) for note in [*cut, *sheet.notes])
     title = fonts.wrap(sheet.title or "", theme.em(width), theme.em(), "bold")
     top, last = -(0.5 + 1.25 * len(title.splitlines())) * bool(title), ROW * (len(rows) + 1) + 0.65

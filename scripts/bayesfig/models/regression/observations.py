@@ -55,7 +55,8 @@ def read(model: "Regression", response: str, frame: pd.DataFrame) -> tuple[Obser
     name, notes = response.replace("`", ""), []
     if model.family == "bernoulli" and name in frame.columns:
         y, (failure, success) = as_binary(frame, name, model.success)
-        notes += [f"In '{name}', '{success}' counts as 1 and '{failure}' as 0."] * (success != "1")
+        if success != "1":
+            notes.append(f"In '{name}', '{success}' counts as 1 and '{failure}' as 0.")
     else:
         y = Variable(response, frame)(frame)
     size = _column("trials" if model.trials else "se", model.trials or model.se, frame, 1.0)

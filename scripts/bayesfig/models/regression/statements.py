@@ -24,7 +24,7 @@ def _coefficients(problem: "RegressionProblem") -> Iterator[Node]:
     for term, indices in problem.design.terms.items():
         for prior, alike in groupby(indices, key=lambda index: problem.resolved[names[index]]):
             run = list(alike)
-            at = f"{run[0] + first}" + rf"\!:\!{run[-1] + first}" * (len(run) > 1)
+            at = f"{run[0] + first}" + (rf"\!:\!{run[-1] + first}" if len(run) > 1 else "")
             symbol = rf"\beta_{{{at}}}"
             meaning = literal(abbreviated(names[run[0]] if len(run) == 1 else term))
             yield prior_node(symbol, meaning, prior, symbol if term == "Intercept" else f"{symbol} x_{{{at},i}}")
@@ -33,7 +33,7 @@ def _coefficients(problem: "RegressionProblem") -> Iterator[Node]:
 def _blocks(problem: "RegressionProblem") -> Iterator[Node]:
     blocks = problem.design.blocks
     for index, block in enumerate(blocks):
-        mark = f"{index + 1}" * (len(blocks) > 1)
+        mark = f"{index + 1}" if len(blocks) > 1 else ""
         sd = prior_node(rf"\tau_{{{mark}}}" if mark else r"\tau", literal(block.sd), problem.resolved[block.sd])
         if block in problem.design.groups:
             symbol, term = f"u_{{{mark}j}}", f"u_{{{mark}j[i]}}"
