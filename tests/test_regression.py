@@ -112,6 +112,22 @@ def test_groups_against_the_marginal_likelihood():
     assert "sigma" not in draws.diagnostics
 
 
+def test_the_neck_of_a_funnel_of_counts_against_quadrature():
+    rng = np.random.default_rng(0)
+    y = rng.poisson(np.exp(1 + 0.25 * rng.normal(size=80)))
+    priors = {"Intercept": "normal(0, 2)", "sd(g)": "exponential(1)"}
+    draws = fitted({"formula": "y ~ (1|g)", "family": "poisson", "priors": priors}, {"y": y, "g": np.arange(80)})
+    nodes, weights = np.polynomial.hermite_e.hermegauss(40)
+    edges = np.linspace(0, 1, 501)
+    a, sd = np.meshgrid(np.linspace(0.4, 1.5, 60), (edges[1:] + edges[:-1]) / 2)
+    means = np.exp(a[..., None] + sd[..., None] * nodes)
+    logs = sum(n * np.log(stats.poisson.pmf(k, means) @ weights) for k, n in enumerate(np.bincount(y)))
+    masses = special.softmax(logs - a**2 / 8 - sd).sum(axis=1)
+    levels = np.array([0.005, 0.025, 0.1, 0.5, 0.975])
+    shares = (draws["sd(g)"].reshape(-1, 1) < np.interp(levels, masses.cumsum(), edges[1:])).mean(axis=0)
+    assert (np.abs(shares - levels) < 4.5 * np.sqrt(levels * (1 - levels) / 10_000)).all()
+
+
 def test_a_smooth_finds_a_curve():
     rng = np.random.default_rng(0)
     x = rng.uniform(0, 6, 400)

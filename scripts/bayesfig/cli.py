@@ -4,6 +4,7 @@ import argparse
 import gc
 import json
 import sys
+from importlib.metadata import version
 from pathlib import Path
 
 from bayesfig import paths
@@ -39,6 +40,7 @@ def run(arguments: list[str]) -> None:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="bayesfig", description="From a config file to posteriors and figures.")
+    parser.add_argument("--version", action="version", version=f"bayesfig {version('bayesfig')}")
     commands = parser.add_subparsers(dest="command", required=True)
     init = commands.add_parser("init", help="start a project: the textbook, or an analysis of your own data")
     init.add_argument("folder", type=Path)

@@ -20,9 +20,10 @@ def _scores_of_half_ranks(count: int) -> Array:
 
 def _normal_scores(order: Array, ascending: Array) -> Array:
     """Of ranks, with ties averaged. `order` says where each of the ascending values came from."""
-    edges = np.concatenate([[0], np.flatnonzero(ascending[1:] != ascending[:-1]) + 1, [len(order)]])
+    starts = np.concatenate([[True], ascending[1:] != ascending[:-1], [True]])
+    edges, runs = np.flatnonzero(starts), starts[:-1].astype(int).cumsum() - 1
     scores = np.empty(len(order))
-    scores[order] = np.repeat(_scores_of_half_ranks(len(order))[edges[:-1] + edges[1:] - 1], edges[1:] - edges[:-1])
+    scores[order] = _scores_of_half_ranks(len(order)).take(edges[:-1] + edges[1:] - 1).take(runs)
     return scores
 
 
@@ -32,7 +33,7 @@ def convergence(values: Array) -> dict[str, float]:
     if not 0 < ascending[-1] - ascending[0] < np.inf:
         return {"ess_bulk": 0.0, "r_hat": np.inf}
     distances = np.abs(ascending - (ascending[len(order) // 2] + ascending[(len(order) - 1) // 2]) / 2)
-    nearest = distances.argsort(kind="stable")  # a merge of two runs
+    nearest = distances.argsort()
     both = [_normal_scores(order, ascending), _normal_scores(order[nearest], distances[nearest])]
     bulk, folded = (scores.reshape(values.shape) for scores in both)
     with np.errstate(invalid="ignore"):

@@ -12,6 +12,7 @@ from bayesfig.sampling.approximation import Approximation
 from bayesfig.sampling.moves import ENSEMBLES
 
 MOST_KICKS = 16
+LONGEST_HOLD = 1.45  # Past this, independent proposals can reach the ESS and still leave a far tail too thin.
 MINOR_SHARE = 0.03  # of steps, for the move that does not do most of the work
 
 
@@ -117,7 +118,7 @@ class Walkers:
     def _retune(self, trace: Array) -> bool:
         """Whether the moves had to change."""
         if self.local_share == MINOR_SHARE:
-            return self._holding_time(trace) > 1.9 and self.go_local()
+            return self._holding_time(trace) > LONGEST_HOLD and self.go_local()
         acceptance = (np.diff(trace[:, :, 0], axis=0) != 0).mean()
         if self.local_share == 0.5 or acceptance > 0.72 or self.kicks == MOST_KICKS:
             return False

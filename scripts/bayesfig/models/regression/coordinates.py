@@ -31,6 +31,7 @@ class Coordinates:
         self.order = np.array([index for run in runs for index in run], int)
         stops = np.cumsum([len(run) for run in runs])
         self.spans = [slice(start, stop) for start, stop in pairwise(stops.tolist())]
+        self.group_stages = [index for index, block in enumerate(blocks) if block in design.groups]
         self.scale_rows = [row for row, name in enumerate(problem.scale_names) if name in priors]
         outer = [priors[design.names[index]] for index in self.bounded]
         outer += [priors[problem.scale_names[row]] for row in self.scale_rows]

@@ -1,7 +1,7 @@
 """A regression's posterior as a sampler's target.
 
 A point holds the outer parameters (bounded coefficients, then scales) on the real line, then a standard score for each
-other coefficient; see `transport`.
+other coefficient; see `transport` and `skew`.
 """
 
 from typing import TYPE_CHECKING
@@ -13,16 +13,19 @@ from bayesfig.density.peaks import climb, distinct, guarded, with_neighbours
 from bayesfig.density.target import Peak, Target
 from bayesfig.errors import UserError
 from bayesfig.models.regression.coordinates import Coordinates
+from bayesfig.models.regression.skew import Skew
 from bayesfig.models.regression.transport import Transport
 
 if TYPE_CHECKING:
     from bayesfig.models.regression.problem import RegressionProblem
 
+STEP = 0.1  # of differences, in link units
 SEARCHED_SIZE = 30  # up to this many parameters, heavy tails prompt a search for other peaks
 
 
 class Posterior:
     transport: Transport
+    skews: list[Skew]
     anchor_sigma: float
 
     def __init__(self, problem: "RegressionProblem") -> None:
@@ -45,7 +48,14 @@ class Posterior:
         outer = self.space.outer_bounds.constrain(points[:, : self.outer])
         scales = self.space.scales(outer)
         working = np.concatenate([outer[:, : self.bounded], points[:, self.outer :]], axis=1)
-        return outer, scales, working, *self.transport.forward(working, self._sharpness(scales), self._weights(scales))
+        weights = self._weights(scales)
+        log_jacobian, tape = self.transport.forward(working, self._sharpness(scales), weights)
+        tapes: list = [tape]
+        for skew in self.skews:
+            log_slopes, bend = skew.forward(working, weights)
+            log_jacobian += log_slopes
+            tapes.append(bend)
+        return outer, scales, working, log_jacobian, tapes
 
     def _conditional(self, working: Array, scales: Array) -> Array:
         total = self.likelihood.log_density(working, scales[: self.own])
@@ -71,11 +81,14 @@ class Posterior:
 
     def gradient(self, points: Array) -> Array:
         space = self.space
-        outer, scales, working, _, tape = self.unfold(points)
+        outer, scales, working, _, (tape, *bends) = self.unfold(points)
         in_working, in_scales = self._conditional_gradient(working, scales)
+        in_weights = np.zeros((len(space.spans), len(points)))
+        for skew, bend in zip(self.skews[::-1], bends[::-1], strict=True):
+            in_weights[skew.stage] = skew.backward(in_working, bend)
         sharpness = self._sharpness(scales)
-        in_sharpness, in_weights = self.transport.backward(in_working, sharpness, tape)
-        in_scales[space.sd_rows] -= 2 * in_weights[:-1] / scales[space.sd_rows] ** 3
+        in_sharpness, through_transport = self.transport.backward(in_working, sharpness, tape)
+        in_scales[space.sd_rows] -= 2 * (in_weights + through_transport)[:-1] / scales[space.sd_rows] ** 3
         if self.has_sigma:
             in_scales[0] -= 2 * in_sharpness * sharpness / scales[0]
         in_outer = np.concatenate([in_working[:, : self.bounded], in_scales[space.scale_rows].T], axis=1)
@@ -107,6 +120,15 @@ class Posterior:
         pull = (working @ information + self.likelihood.gradient(working, scales[: self.own])[0])[0]
         self.transport = Transport(space.spans, information, pull, prior, prior_pull, weights)
         self.anchor_sigma = scales[0, 0] if self.has_sigma else 1.0
+        stages = space.group_stages if space.problem.family.link else []
+        self.skews = [self._skew(stage, working, scales, information) for stage in stages]
+
+    def _skew(self, stage: int, peak: Array, scales: Array, information: Array) -> Skew:
+        span, points = self.space.spans[stage], np.repeat(peak, 3, axis=0)
+        points[:, span] += [[-STEP], [0], [STEP]]
+        slopes = self.likelihood.gradient(points, np.repeat(scales[: self.own], 3, axis=1))[0][:, span]
+        own = np.diag(information)[span] + 1e-300
+        return Skew(stage, span, peak, information[:, span] / own, own, [1, -2, 1] @ slopes / STEP**2)
 
     def padded(self, outer: Array) -> Array:
         return np.concatenate([outer, np.zeros((len(outer), self.inner))], axis=1)
