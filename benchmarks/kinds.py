@@ -10,6 +10,12 @@ from measure import run
 from models import Case
 
 COMMANDS = {"bayesfig": ["bayesfig", "run"], "snakemake": ["snakemake"]}
+REMADE = {
+    "models": ["draws/{}.nc"],
+    "studies": ["shards/{}/*", "studies/{}.csv"],
+    "figures": ["figures/{}.png"],
+    "tables": ["tables/{}.png"],
+}
 USER_CODE = """
 import numpy as np
 
@@ -111,13 +117,12 @@ def each_kind(root: Path) -> Iterator[dict]:
     for folder, size in zip(folders.values(), (SMALL, LARGE), strict=True):
         config = project(folder, size)
         run(["bayesfig", "run"], folder)
-    remade = {"models": "draws/{}.nc", "studies": "shards/{}*", "figures": "figures/{}.png", "tables": "tables/{}.png"}
-    for section, pattern in remade.items():
+    for section, patterns in REMADE.items():
         for name in config[section]:
             row = {"Target": f"{section}: {name}"}
             for label, folder in folders.items():
                 for command, words in COMMANDS.items():
-                    for path in [*(folder / "results").glob(pattern.format(name))]:
+                    for path in [path for each in patterns for path in folder.glob(f"results/{each.format(name)}")]:
                         path.unlink()
                     row[f"{label}, `{command}`"] = round(run([*words, name], folder).seconds, 1)
             yield row

@@ -34,6 +34,7 @@ class Plan:
         self.names = {name: files for name, files in plan["names"].items() if not RULES.fullmatch(name)}
         self._workflow = workflow
         self._failures: list[str] = []
+        self._fits_left = sum(job["queued"] for jobs in self.jobs.values() for job in jobs.values())
 
     def matching(self, stage: str, **wanted: Any) -> str:
         """A wildcard constraint: the names of this stage's jobs that have these properties."""
@@ -71,8 +72,11 @@ class Plan:
 
     def run(self, stage: str, name: str = "index") -> None:
         job = self.jobs[stage][name]
+        self._fits_left -= job["queued"]
+        # A user's code may change its worker's state; and after the last fit, the sampler's libraries only take memory.
+        retire = job["user_code"] or (job["queued"] and not self._fits_left)
         try:
-            pool.run(job["spec"], lambda message: say(f"  {name}: {message}"), retire=job["user_code"])
+            pool.run(job["spec"], lambda message: say(f"  {name}: {message}"), retire=retire)
         except UserError as error:
             message = str(error) if str(error).startswith(job["where"]) else f"{job['where']}: {error}"
             self._failures.append(message)

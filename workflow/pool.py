@@ -19,6 +19,7 @@ ENVIRONMENT = {
     "PYTHONHASHSEED": "0",
     "PYTHONUTF8": "1",
     "MPLBACKEND": "agg",
+    "ARROW_DEFAULT_MEMORY_POOL": "system",  # Its own allocator holds on to memory in each worker.
     "HDF5_USE_FILE_LOCKING": "FALSE",
 }
 
@@ -80,7 +81,7 @@ def plan(request: dict[str, Any]) -> dict[str, Any]:
 
 
 def run(spec_path: str, on_progress: Callable[[str], None], *, retire: bool) -> None:
-    """With `retire`, the worker is not used again: a user's code may have changed its state."""
+    """With `retire`, the worker is not used again."""
     try:
         worker = _idle.pop()
     except IndexError:

@@ -28,7 +28,7 @@ def run(arguments: list[str]) -> None:
     chosen, rest = parser.parse_known_args(arguments)
     options = [PROFILE, _profile(chosen.workflow_profile, Path()), "--snakefile", SNAKEFILE]
     gallery, config = paths.result("gallery", "index", "html"), Path("config.yaml")
-    if config.exists() and (not gallery.exists() or gallery.stat().st_mtime < config.stat().st_mtime):
+    if config.exists() and (rest or not gallery.exists() or gallery.stat().st_mtime < config.stat().st_mtime):
         pool.start_early()
     gc.disable()  # The imports make no garbage.
     from snakemake import cli

@@ -120,9 +120,9 @@ def _put_pointwise(file: Any, pointwise: Pointwise) -> None:
     name, rows = pointwise.name + ("_" if pointwise.name == "row" else ""), pointwise.rows
     _put(file.create_group("observed_data"), name, pointwise.observed, row=rows)
     axes = {"chain": range(len(pointwise.predicted)), "draw": pointwise.draws, "row": rows}
-    _put(file.create_group("posterior_predictive"), name, pointwise.predicted.astype(np.float32), **axes)
+    _put(file.create_group("posterior_predictive"), name, pointwise.predicted, **axes)
     if pointwise.log_likelihood is not None:
-        _put(file.create_group("log_likelihood"), name, pointwise.log_likelihood.astype(np.float32), **axes)
+        _put(file.create_group("log_likelihood"), name, pointwise.log_likelihood, **axes)
     if (prior := pointwise.prior_predicted) is not None:
         _put(file.create_group("prior_predictive"), name, prior, chain=range(1), draw=range(prior.shape[1]), row=rows)
 

@@ -1,9 +1,12 @@
 """From a model and its data to draws, by whichever method it declares."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
 from bayesfig import derived
-from bayesfig.arrays import Generator, spread, subsample
+from bayesfig.arrays import Array, Generator, spread, subsample
 from bayesfig.density import grid
 from bayesfig.draws import Draws, Pointwise
 from bayesfig.models.base import Model, Problem
@@ -13,6 +16,7 @@ PRIOR_DRAWS = 2_000
 # Pointwise arrays are kept within these sizes, whatever the size of the data.
 STORED_ROWS = 5_000
 STORED_CELLS = 2_000_000
+CELLS_AT_ONCE = 200_000
 
 
 def fit(model: Model, problem: Problem, rng: Generator) -> Draws:
@@ -55,14 +59,18 @@ def pointwise(problem: Problem, draws: Draws, rng: Generator) -> Pointwise | Non
     _, chains, length = draws.values.shape
     kept = spread(length, int(np.clip(STORED_CELLS // len(rows), 1000, 4000)) // chains)
     values = draws.values[:, :, kept].reshape(len(draws.values), -1).T
-    shape = (chains, len(kept), len(rows))
-    log_likelihood = problem.log_likelihood(values, rows)
+    blocks = np.array_split(values, 1 + len(values) * len(rows) // CELLS_AT_ONCE)
+
+    def stored(of_block: Callable[[Array], Any]) -> Array:
+        return np.concatenate([of_block(block).astype(np.float32) for block in blocks]).reshape(chains, len(kept), -1)
+
+    has_likelihood = problem.log_likelihood(values[:1], rows) is not None
     return Pointwise(
         problem.outcome,
         rows + 1 if problem.row_numbers is None else problem.row_numbers[rows],
         kept,
         problem.observed[rows],
-        problem.replicate(values, rows, rng).reshape(shape),
-        None if log_likelihood is None else log_likelihood.reshape(shape),
+        stored(lambda block: problem.replicate(block, rows, rng)),
+        stored(lambda block: problem.log_likelihood(block, rows)) if has_likelihood else None,
         None if draws.prior is None else problem.replicate(draws.prior[:, 0, :200].T, rows, rng)[None],
     )

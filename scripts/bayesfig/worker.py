@@ -89,6 +89,7 @@ def _work(connection: socket.socket) -> None:
         request = requests.get()
         reporter.last = time.monotonic()
         reporter.send(**_answer(request))
+        gc.collect(1)  # A figure is a web of cycles.
 
 
 def serve(control: socket.socket) -> None:
