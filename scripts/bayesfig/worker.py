@@ -16,6 +16,7 @@ import threading
 import time
 import traceback
 from contextlib import redirect_stderr, redirect_stdout
+from importlib import import_module
 from typing import IO, Any
 
 from bayesfig import paths
@@ -92,6 +93,14 @@ def _work(connection: socket.socket) -> None:
         gc.collect(1)  # A figure is a web of cycles.
 
 
+def _prepare_for(planned: dict[str, Any]) -> None:
+    """While Snakemake builds its DAG, import once what each worker would."""
+    gc.disable()
+    if any("pdf" in job["suffixes"] for job in planned["jobs"]["figure"].values()):
+        import_module("matplotlib.backends.backend_pdf")
+    import_module("bayesfig.steps.gallery")
+
+
 def serve(control: socket.socket) -> None:
     """Each message on `control` brings a socket, and says whether to plan here or to fork a worker."""
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
@@ -102,7 +111,9 @@ def serve(control: socket.socket) -> None:
             gc.enable()
             if received[0] == b"p":
                 with connection.makefile("rw") as stream:
-                    Reporter(stream).send(**_answer(json.loads(stream.readline())))
+                    Reporter(stream).send(**(reply := _answer(json.loads(stream.readline()))))
+                if "result" in reply:
+                    _prepare_for(reply["result"])
             elif not os.fork():
                 control.close()
                 try:
