@@ -52,7 +52,10 @@ def _pointwise(inputs: Inputs, model: str, rows: Array) -> Array:
 
 
 class Loo(Table):
-    """Models of the same rows, ranked by Pareto-smoothed leave-one-out cross-validation."""
+    """Models of the same rows, ranked by Pareto-smoothed leave-one-out cross-validation.
+
+    Rows whose importance weights are all within three times their mean need no smoothing, and count as reliable.
+    """
 
     kind: Literal["loo"]
     models: list[Name] = Field(min_length=1, description="Regressions or proportions with the same outcome.")
