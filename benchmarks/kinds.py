@@ -1,11 +1,11 @@
 """Every kind of model, study, figure and table, and every command, on a small input and on a large one."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pipeline
 from measure import run
 from models import Case
 
@@ -98,17 +98,15 @@ def _exhibits(size: Size) -> tuple[dict, dict]:
 def project(folder: Path, size: Size) -> dict:
     case = Case("gaussian", size.rows, size.predictors, (size.groups,))
     run(["bayesfig", "init", folder], folder.parent)
-    case.data().to_csv(folder / "data.csv", index=False)
     (folder / "own.py").write_text(USER_CODE)
     figures, tables = _exhibits(size)
     studies = {
         "sweep": {"kind": "sweep", "model": "linear", "vary": {"seed": list(range(size.steps))}},
         "calibration": {"kind": "calibration", "model": "linear", "simulations": 20 + size.steps, "default": True},
     }
-    config = {"data": {"d": {"file": "data.csv"}}, "models": _models(size, case)}
-    config |= {"studies": studies, "figures": figures, "tables": tables}
-    (folder / "config.yaml").write_text(json.dumps(config))
-    return config
+    sections = {"models": _models(size, case), "studies": studies, "figures": figures, "tables": tables}
+    pipeline.project(folder, case, **sections)
+    return sections
 
 
 def each_kind(root: Path) -> Iterator[dict]:

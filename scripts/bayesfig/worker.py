@@ -104,14 +104,15 @@ def _prepare_for(planned: dict[str, Any]) -> None:
 def serve(control: socket.socket) -> None:
     """Each message on `control` brings a socket, and says whether to plan here or to fork a worker."""
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    gc.set_threshold(50_000)  # Imports and figures make many objects, and few are garbage until a job ends.
     while (received := socket.recv_fds(control, 1, 1))[0]:
         with socket.socket(fileno=received[1][0]) as connection:
             gc.freeze()  # Collecting what was imported would take time, and copy every page in each worker.
-            gc.set_threshold(50_000)  # Imports and figures make many objects, and few are garbage until a job ends.
             gc.enable()
             if received[0] == b"p":
                 with connection.makefile("rw") as stream:
-                    Reporter(stream).send(**(reply := _answer(json.loads(stream.readline()))))
+                    reply = _answer(json.loads(stream.readline()))
+                    Reporter(stream).send(**reply)
                 if "result" in reply:
                     _prepare_for(reply["result"])
             elif not os.fork():

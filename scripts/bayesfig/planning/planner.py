@@ -60,8 +60,9 @@ def _stages(project: Project, source: Source, jobs: dict[Key, list[Job]], galler
     for key, each in jobs.items():
         category = project.config.sources.get(getattr(project.specs[key], "source", None) or "", key[0].capitalize())
         user_code = any(path.endswith(".py") for path in project.files(key))
+        where = source.where(project.origins[key])
         for job in each:
-            stages[job.stage][job.name] = _entry(job, source.where(project.origins[key]), category, user_code)
+            stages[job.stage][job.name] = _entry(job, where, category, user_code)
     return stages
 
 

@@ -72,7 +72,8 @@ class _Run:
         with np.errstate(over="ignore"):
             blocks = map(walkers.target.to_parameters, np.array_split(points, 1 + points.size // CELLS_IN_CACHE))
             values = np.concatenate([np.ascontiguousarray(block.T) for block in blocks], axis=1)
-        self.trace = np.concatenate([self.trace, values.reshape(len(self.trace), walkers.count, more)], axis=2)
+        values = values.reshape(len(self.trace), walkers.count, more)
+        self.trace = np.concatenate([self.trace, values], axis=2) if self.kept else values
         return more >= affordable
 
     def aim(self, ess: float) -> None:

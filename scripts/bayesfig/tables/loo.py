@@ -27,8 +27,9 @@ def leave_out(logs: Array) -> Array:
     least, most = logs.min(axis=1), logs.max(axis=1)
     mean_weight = np.exp(least[:, None] - logs).mean(axis=1)
     elpd, fitted = least - np.log(mean_weight), most + np.log(np.exp(logs - most[:, None]).mean(axis=1))
-    tied = (logs == least[:, None]).mean(axis=1) > 0.01  # as on a coarse grid; there is then no tail to smooth
-    uneven = np.flatnonzero((mean_weight < 1 / MOST_WEIGHT) & ~tied)
+    uneven = np.flatnonzero(mean_weight < 1 / MOST_WEIGHT)
+    tied = (logs[uneven] == least[uneven, None]).mean(axis=1) > 0.01  # as on a coarse grid, with no tail to smooth
+    uneven = uneven[~tied]
     k = np.zeros(len(logs))
     if uneven.size:
         from arviz_stats.base import array_stats  # It takes a second to import.
