@@ -13,7 +13,7 @@ endif
 RUN := PATH="$(ENV)/bin:$$PATH"
 GUIDES := $(basename $(notdir $(wildcard docs/guides/*.md)))
 
-.PHONY: results test lint test-cluster benchmark calibration docs
+.PHONY: results test lint test-slow test-cluster benchmark calibration docs
 
 results: $(READY)
 	@$(RUN) bayesfig run $(ARGS)
@@ -27,6 +27,9 @@ lint: $(READY)
 	$(RUN) snakefmt --check Snakefile workflow
 	$(RUN) mypy
 	$(RUN) lint-imports --no-cache
+
+test-slow: $(READY)
+	$(RUN) pytest -n auto -m slow $(ARGS)
 
 test-cluster: $(READY)
 	$(RUN) tests/cluster/with-slurm pytest -m cluster $(ARGS)
