@@ -2,6 +2,8 @@
 
 from math import floor, isfinite, isinf, isnan, log10
 
+from bayesfig.text.language import current
+
 SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 # Beyond these sizes, a reader would have to count the zeros, so a power of ten is written.
 SMALLEST_PLAIN = 1e-5
@@ -28,7 +30,7 @@ def number(value: float, decimals: int | None = None) -> str:
     if isnan(value):
         return ""
     if isinf(value):
-        return _with_minus(str(value).replace("inf", "∞"))
+        return localised(str(value).replace("inf", "∞"))
     if decimals is None:
         decimals = _natural_decimals(value)
     if decimals > 0:
@@ -36,22 +38,50 @@ def number(value: float, decimals: int | None = None) -> str:
     is_tiny = 0 < abs(value) < SMALLEST_PLAIN
     is_huge = abs(value) >= LARGEST_PLAIN and decimals < 0
     if is_tiny or is_huge:
-        return _with_minus(_scientific(value, decimals))
-    return _with_minus(_positional(value, decimals))
+        return localised(_scientific(value, decimals))
+    return localised(_positional(value, decimals))
 
 
 def as_written(value: float) -> str:
     """Return a number from the config, which is not to be rounded."""
-    return _with_minus(f"{value:.{MOST_DIGITS}g}")
+    return localised(f"{value:.{MOST_DIGITS}g}")
 
 
 def percent(share: float) -> str:
     """Return a share as a percentage, which is never 0% or 100% for a share that only rounds to it."""
     if 0 < share < HALF_A_TENTH_OF_A_PERCENT:
-        return "<0.1%"
+        return "<" + with_percent_sign(localised("0.1"))
     if 1 - HALF_A_TENTH_OF_A_PERCENT <= share < 1 - 10**-MOST_DIGITS:
-        return ">99.9%"
-    return f"{100 * share:z.1f}%".replace(".0%", "%")
+        return ">" + with_percent_sign(localised("99.9"))
+    return with_percent_sign(localised(f"{100 * share:z.1f}".removesuffix(".0")))
+
+
+def with_percent_sign(printed: str) -> str:
+    """Return a printed number with the percent sign, spaced as the language has it."""
+    return current().percent_pattern.format(printed)
+
+
+def localised(numeral: str) -> str:
+    """Return a number that Python formatted, such as f"{x:,.2f}", with the language's marks and a true minus sign."""
+    language = current()
+    return numeral.translate({ord("."): language.decimal_mark, ord(","): language.group_mark, ord("-"): "−"})
+
+
+def for_maths(printed: str) -> str:
+    """Return a printed number for use between dollar signs, where a bare comma would be followed by a space."""
+    return printed.replace(",", "{,}").replace("−", "-")
+
+
+def separated(*printed: str) -> str:
+    """Return printed numbers in a list. Where the decimal mark is a comma, semicolons part them."""
+    if current().decimal_mark == ",":
+        return "; ".join(printed)
+    return ", ".join(printed)
+
+
+def bracketed(lower: str, upper: str) -> str:
+    """Return an interval from its printed ends: [2.61, 5.63], or [2,61; 5,63]."""
+    return f"[{separated(lower, upper)}]"
 
 
 def _natural_decimals(value: float) -> int:
@@ -76,7 +106,3 @@ def _positional(value: float, decimals: int) -> str:
     if abs(value) >= SMALLEST_GROUPED:
         return f"{value:,.{places}f}"
     return f"{value:z.{places}f}"
-
-
-def _with_minus(text: str) -> str:
-    return text.replace("-", "−")
