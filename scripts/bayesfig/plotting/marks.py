@@ -82,11 +82,11 @@ def ribbon(ax: Axes, x: Array, lower: Array, upper: Array, colour: str) -> Handl
 
 
 def histogram(ax: Axes, edges: Array, heights: Array, colour: str) -> Handles:
-    """Draw adjoining bins as one shape, with white rules between them."""
+    """Draw adjoining bins as one shape, with blank rules between them."""
     shape = ax.stairs(heights, edges, fill=True, color=colour, linewidth=0)
     if len(edges) <= MOST_RULED_BINS:
         shared_heights = np.minimum(heights[1:], heights[:-1])
-        ax.vlines(edges[1:-1], 0, shared_heights, color="white", linewidth=theme.line(0.3), zorder=1.5)
+        ax.vlines(edges[1:-1], 0, shared_heights, color=theme.PAPER, linewidth=theme.line(0.3), zorder=1.5)
     return [shape]
 
 
@@ -112,7 +112,7 @@ def points(ax: Axes, x: Array, y: Array, colour: str = theme.INK, marker: str = 
         edge_width = theme.line(0.3)
     [dots] = ax.plot(x, y, marker, color=colour, zorder=4)
     dots.set(markersize=theme.dot(size), alpha=size**1.2)
-    dots.set(markeredgewidth=edge_width, markeredgecolor="white")
+    dots.set(markeredgewidth=edge_width, markeredgecolor=theme.PAPER)
     dots.set_rasterized(len(x) > MOST_VECTOR_POINTS)
     return [dots]
 

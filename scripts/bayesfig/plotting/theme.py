@@ -1,5 +1,6 @@
 """The active theme's colours and sizes."""
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
@@ -7,18 +8,21 @@ from typing import Any
 import matplotlib as mpl
 import matplotlib.style
 import numpy as np
-from matplotlib.colors import ListedColormap, to_hex, to_rgb
+from matplotlib.colors import ListedColormap, get_named_colors_mapping, to_hex, to_rgb
 
+# The roles are names of colours, which matplotlib looks up in the active theme, as it does "C0".
 MAIN = "C0"
 ACCENT = "C1"
 THIRD = "C2"
-INK = "#1a1a1a"
-GREY = "#6b6b6b"
-FAINT = "#c9c9c9"
+INK = "theme:ink"  # text and data
+GREY = "theme:grey"  # notes and reference lines
+FAINT = "theme:faint"  # whatever lies behind the subject
+PAPER = "theme:paper"  # the background
+get_named_colors_mapping().update({INK: "#1a1a1a", GREY: "#6b6b6b", FAINT: "#c9c9c9", PAPER: "#ffffff"})
 # Series differ in these as well as in colour, so that they survive a photocopier.
 DASHES: list[Any] = ["-", (0, (4, 1.5)), (0, (1, 1.2)), (0, (4, 1.2, 1, 1.2)), (0, (7, 2)), (0, (2, 2))]
 MARKERS = "os^Dv*"
-BACKING = {"facecolor": "white", "linewidth": 0, "pad": 0.4}  # for a label that lines pass behind
+BACKING = {"facecolor": PAPER, "linewidth": 0, "pad": 0.4}  # for a label that lines pass behind
 
 READ_WHEN_DRAWN = ("axes", "font", "image", "mathtext", "path", "pdf", "ps", "savefig", "svg", "text", "xtick", "ytick")
 
@@ -46,9 +50,10 @@ def settings() -> dict[Any, Any]:
 
 
 def tint(colour: str, strength: float) -> str:
-    """Return the colour thinned with white. It is opaque, as printers prefer."""
-    ink = 1 - np.array(to_rgb(colour))
-    return to_hex(tuple(1 - strength * ink))
+    """Return the colour thinned with the background. It is opaque, as printers prefer."""
+    paper = np.array(to_rgb(PAPER))
+    ink = np.array(to_rgb(colour)) - paper
+    return to_hex(tuple(paper + strength * ink))
 
 
 def is_grey() -> bool:
@@ -76,6 +81,11 @@ def series_colours(count: int, *, ordered: bool = False) -> list[str]:
         start = SERIES_GREY_START if is_grey() else SERIES_START
         return [to_hex(colour) for colour in ramp()(np.linspace(start, 1, count))]
     return [f"C{index}" for index in range(count)]
+
+
+def level_colours(levels: Sequence[str], *, ordered: bool = False) -> list[str]:
+    """Return a colour for each level of a column, named as in the data."""
+    return series_colours(len(levels), ordered=ordered)
 
 
 def scale() -> float:

@@ -92,7 +92,7 @@ class LinePlot:
         near = self._scale_axis()
         [rings] = marks.rings(ax, *self._xy(np.where(near, self.raw, np.nan)))
         rings.set(markersize=theme.dot(1.2 * size), markeredgewidth=theme.line(0.6 * size))
-        rings.set(markerfacecolor="white", zorder=2.8)
+        rings.set(markerfacecolor=theme.PAPER, zorder=2.8)
         self.canvas.key(ax, in_view.raw_label(self.raw, near), rings)
 
         style = marks.IntervalStyle(strength=0.3, width=2.2 * size**1.3, marker="o", marker_size=size)

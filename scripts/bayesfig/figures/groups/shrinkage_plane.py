@@ -59,7 +59,7 @@ class PlanePlot:
         ends = np.stack([self.raw, self.pooled], axis=1)
         marks.segments(ax, ends, color=theme.tint(theme.ACCENT, 0.55 * size), linewidth=theme.line(0.55 * size))
         [rings] = marks.rings(ax, *self.raw[is_in_view].T)
-        rings.set(markersize=theme.dot(1.2 * size), markeredgewidth=theme.line(0.6 * size), markerfacecolor="white")
+        rings.set(markersize=theme.dot(1.2 * size), markeredgewidth=theme.line(0.6 * size), markerfacecolor=theme.PAPER)
         [dots] = ax.plot(*self.pooled.T, "o", color=theme.MAIN, markersize=theme.dot(1.1 * size), markeredgewidth=0)
         self.canvas.key(ax, in_view.raw_label(self.raw[:, 0], is_in_view), rings)
         self.canvas.key(ax, "pooled mean", dots)

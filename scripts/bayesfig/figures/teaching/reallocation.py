@@ -194,7 +194,7 @@ def _draw_column(chart: _BarChart, index: int, prior: Axes, posterior: Axes) -> 
 
 def _draw_measurements(canvas: Canvas, ax: Axes, values: list[float], label: str) -> None:
     [circles] = ax.plot(values, np.zeros(len(values)), "o", color=theme.ACCENT, clip_on=False, zorder=5)
-    circles.set(markerfacecolor="white", markeredgewidth=theme.line(), markersize=theme.dot(1.4))
+    circles.set(markerfacecolor=theme.PAPER, markeredgewidth=theme.line(), markersize=theme.dot(1.4))
     low, high = ax.get_xlim()
     ax.set_xlim(min(low, *values), max(high, *values))
     canvas.key(ax, label, circles)
@@ -210,7 +210,7 @@ def _draw_arrows(chart: _BarChart, ax: Axes, step: Evidence, posterior: Array) -
     for name in step.confirm or []:
         index = possibilities.index(name)
         height = posterior[index]
-        _arrow(ax, chart.positions[index], 0.25 * height, 0.9 * height, "white")
+        _arrow(ax, chart.positions[index], 0.25 * height, 0.9 * height, theme.PAPER)
 
 
 def _arrow(ax: Axes, x: float, start: float, end: float, colour: str) -> None:

@@ -77,6 +77,6 @@ class Pooled(_Predictive):
         observed = replicates.observed
         self.draw_predictive(plot, replicates.simulated, observed, replicates.bounds)
         [circles] = plot.ax.plot(observed, np.zeros(len(observed)), "o", color=theme.INK, clip_on=False, zorder=5)
-        circles.set_markerfacecolor("white")
+        circles.set_markerfacecolor(theme.PAPER)
         self.key(plot, self.data_label(), circles)
         plot.ax.set_xlabel(self.outcome_label)
