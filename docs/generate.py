@@ -16,6 +16,7 @@ import yaml
 from bayesfig.build.planning.project import Project
 from bayesfig.config.declaration import AnyFigure, Config, validate
 from bayesfig.config.schema import schema_text
+from bayesfig.config.sections import Section
 from bayesfig.config.source import Source
 from bayesfig.core.spec import GALLERY_KEYS, Expectation, Listed, Spec, kinds_in, without
 from bayesfig.data.dataset import DataSet
@@ -76,6 +77,7 @@ def config_page():
         "and tables are in [kinds.md](kinds.md). Editors that read the `yaml-language-server` comment check the file "
         "against `config.schema.json` as you type.",
         f"## Top level\n\n{options(Config)}",
+        f"Each of the `sources` is a section of [the gallery](gallery.md), with a title or with:\n\n{options(Section)}",
         f"## Data sets\n\n{inspect.getdoc(DataSet)} See also [data.md](data.md).\n\n{options(DataSet)}",
         f"### Simulated predictors\n\n{inspect.getdoc(DesignColumn)} See [simulation.md](simulation.md).",
         options(DesignColumn),

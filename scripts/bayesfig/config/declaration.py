@@ -4,8 +4,9 @@ from typing import Annotated, Any
 
 from pydantic import Field, ValidationError, model_validator
 
+from bayesfig.config.sections import AnySection
 from bayesfig.core.errors import UserError, require
-from bayesfig.core.spec import Interval, Name, Seed, Spec
+from bayesfig.core.spec import Interval, Name, Seed, Spec, Text
 from bayesfig.core.validation import first_mistake
 from bayesfig.data.dataset import DataSet
 from bayesfig.exhibits.inputs import Inputs, Results
@@ -26,10 +27,11 @@ class Config(Spec):
     """A bayesfig project."""
 
     title: Label = Field("Results", description="The gallery's heading.")
+    intro: Text | None = Field(None, description="Prose below the gallery's heading, in Markdown.")
     seed: Seed = Field(1, description="Each target's random numbers come from this and the target's name.")
     interval: Interval = Field(Interval(), description="`kind` (hdi or eti) and `mass`; 95% HDI by default.")
     style: Style = Field(Style(), description="`theme`, `size`, `formats` and `dpi` for everything.")
-    sources: dict[Name, Label] = Field({}, description="The gallery's sections: a heading for each `source`.")
+    sources: dict[Name, AnySection] = Field({}, description="The gallery's sections, one for each `source`.")
     data: dict[Name, DataSet] = Field({}, description="Data sets by name.")
     models: dict[Name, AnyModel] = Field({}, description="Models by name. Each gets draws and a summary.")
     studies: dict[Name, AnyStudy] = Field({}, description="Sweeps and calibrations by name.")

@@ -13,7 +13,7 @@ from bayesfig.core.errors import UserError, require
 
 FRACTION = re.compile(r"-?\d{1,100}/[1-9]\d{0,100}")
 # The first keys matter only to the gallery, and the second only to how a figure or a table looks.
-GALLERY_KEYS = {"caption", "alt", "source", "expect", "default"}
+GALLERY_KEYS = {"heading", "intro", "note", "caption", "alt", "source", "expect", "default"}
 APPEARANCE_KEYS = {"title", "labels", "xlabel", "ylabel", "xlim", "ylim", "theme", "size", "formats", "dpi"}
 
 
@@ -147,7 +147,10 @@ class Expectation(Spec):
 class Listed(Spec):
     """Anything with a place in the gallery."""
 
+    heading: Text | None = Field(None, description="Its heading in the gallery, such as `Figure 2.5. The slope`.")
+    intro: Text | None = Field(None, description="Prose above it in the gallery, in Markdown.")
     caption: Text | None = Field(None, description="Shown in the gallery. {quantity} quotes a computed number.")
+    note: Text | None = Field(None, description="Small print below the caption, such as a credit or a source's error.")
     source: Text | None = Field(None, description="The gallery section: a key of `sources`.")
     expect: Annotated[
         list[Expectation], BeforeValidator(listed, json_schema_input_type=Expectation | list[Expectation])

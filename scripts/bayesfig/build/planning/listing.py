@@ -14,7 +14,8 @@ def heading(project: Project, code: Code) -> dict[str, Any]:
     return {
         "title": project.config.title,
         "seed": project.config.seed,
-        "sources": [[key, title] for key, title in project.config.sources.items()],
+        "intro": project.config.intro,
+        "sources": [[key, section.title] for key, section in project.config.sources.items()],
         "code": code.fingerprint(frozenset(["bayesfig.build.steps.gallery"])),
         "versions": versions(),
     }
@@ -32,7 +33,10 @@ def listing(project: Project, source: Source, key: Key) -> dict[str, Any]:
     }
     # A study's caption and expectations are its figure's.
     if isinstance(spec, Listed) and key[0] != "studies":
+        told["heading"] = spec.heading
+        told["intro"] = spec.intro
         told["caption"] = spec.caption
+        told["note"] = spec.note
         told["source"] = spec.source
         told["expect"] = [expectation.model_dump() for expectation in spec.expect]
     return told

@@ -147,8 +147,9 @@ def _simulated_from(spec: Spec) -> Iterator[tuple[str, str, Place]]:
 
 def _exhibits_of(name: str, study: Study) -> dict[Key, Spec]:
     """Return the figure and the table that a study brings. Its caption and expectations are the figure's."""
-    shared: dict[str, Any] = {"study": name, "source": study.source, "default": study.default}
-    figure = shared | {"kind": study.figure_kind, "caption": study.caption, "expect": study.expect}
+    shared: dict[str, Any] = {"study": name, "heading": study.heading, "source": study.source, "default": study.default}
+    words = {"intro": study.intro, "caption": study.caption, "note": study.note}
+    figure = shared | words | {"kind": study.figure_kind, "expect": study.expect}
     table = shared | {"kind": study.table_kind}
     implied = validate({"figures": {name: figure}, "tables": {name: table}})
     return {("figures", name): implied.figures[name], ("tables", name): implied.tables[name]}

@@ -32,7 +32,10 @@ class Entry:
     where: str
     fingerprint: str
     alt: str | None
+    heading: str | None = None
+    intro: str | None = None
     caption: str | None = None
+    note: str | None = None
     source: str | None = None
     expect: list[dict[str, Any]] = field(default_factory=list)
 
