@@ -163,8 +163,11 @@ class HypothesesProblem(Problem):
         return np.where(is_first_colour, of_first_colour, self.bag.size - of_first_colour)
 
     def _draw(self, belief: Array, count: int, rng: Generator) -> Array:
-        chosen = rng.choice(len(belief), count, p=belief)
-        indicators = np.eye(len(belief))[chosen]
+        return self.parameters_at(rng.choice(len(belief), count, p=belief))
+
+    def parameters_at(self, chosen: Array) -> Array:
+        """Return the parameters as (draw, parameter), given the position of each draw's possibility."""
+        indicators = np.eye(len(self.possibilities))[chosen]
         if self.values is None:
             return indicators
         return np.column_stack([self.values[chosen], indicators])
@@ -176,10 +179,14 @@ class HypothesesProblem(Problem):
     def exact(self, count: int, rng: Generator) -> tuple[list[Marginal], Array]:
         """Return each parameter's posterior after the last step, and draws as (draw, parameter)."""
         belief = self.beliefs[-1]
+        return self.marginals(belief), self._draw(belief, count, rng)
+
+    def marginals(self, belief: Array) -> list[Marginal]:
+        """Return each parameter's distribution, given the probability of each possibility."""
         marginals: list[Marginal] = [_zero_or_one(share) for share in belief]
         if self.values is not None:
             marginals.insert(0, Discrete(self.values, belief))
-        return marginals, self._draw(belief, count, rng)
+        return marginals
 
     def replicate(self, values: Array, rows: Array, rng: Generator) -> Array:
         """Return new marbles or measurements, as (draw, row)."""

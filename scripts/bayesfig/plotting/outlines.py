@@ -67,6 +67,21 @@ def outline(marginal: Marginal, low: float, high: float) -> tuple[Array, Array]:
     return x, density
 
 
+def closed_outline(marginal: Marginal, low: float, high: float) -> tuple[Array, Array]:
+    """Return the outline across all of a range. Where a bound cuts it off, it drops to zero and runs along the axis."""
+    lower, upper = marginal.bounds
+    if lower >= high or upper <= low:
+        return np.array([low, high]), np.zeros(2)
+    x, density = outline(marginal, low, high)
+    if lower > low:
+        x = np.concatenate([[low, lower], x])
+        density = np.concatenate([[0, 0], density])
+    if upper < high:
+        x = np.concatenate([x, [upper, high]])
+        density = np.concatenate([density, [0, 0]])
+    return x, density
+
+
 def _is_infinite_at_a_bound(marginal: Marginal) -> bool:
     bounds = np.array(marginal.bounds)
     finite_bounds = bounds[np.isfinite(bounds)]
