@@ -15,9 +15,9 @@ from typing import get_args
 import yaml
 from bayesfig.build.planning.project import Project
 from bayesfig.config.declaration import AnyFigure, Config, validate
+from bayesfig.config.includes import Document
 from bayesfig.config.schema import schema_text
 from bayesfig.config.sections import Section
-from bayesfig.config.source import Source
 from bayesfig.core.spec import GALLERY_KEYS, Expectation, Listed, Spec, kinds_in, without
 from bayesfig.data.dataset import DataSet
 from bayesfig.data.design import DesignColumn
@@ -111,7 +111,7 @@ def examples():
     """The first shipped target of each section and kind, and its project's folder."""
     found = {}
     for folder in EXAMPLES:
-        project = Project(validate(Source((ROOT / folder / "config.yaml").read_text(), folder).parse(), folder))
+        project = Project(validate(Document.of_file(str(ROOT / folder / "config.yaml")).values, folder))
         declared = {("figures", name): spec for name, spec in project.config.figures.items()}
         for (section, name), spec in (project.specs | declared).items():
             for part in spec.parts() if isinstance(spec, Exhibit) else ():

@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 from bayesfig.build.planning.project import Project
 from bayesfig.config import declaration
-from bayesfig.config.source import Source
+from bayesfig.config.includes import Document
 from bayesfig.core.arrays import generator
 from bayesfig.core.errors import UserError
 from bayesfig.data.table import Table
@@ -67,7 +67,7 @@ class Folder:
         return self
 
     def project(self):
-        return Project(declaration.validate(Source((self / "config.yaml").read_text(), "config.yaml").parse()))
+        return Project(declaration.validate(Document.of_file(str(self / "config.yaml")).values))
 
     def csv(self, name):
         return pd.read_csv(self / "results" / name)

@@ -7,16 +7,14 @@ that is not current is forced. Snakemake may see reasons of its own to run other
 import os
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from bayesfig.build import paths
-from bayesfig.build.ownership import GALLERY_FILES
 from bayesfig.build.plan import Job, Target, job_id
 from bayesfig.workflow.captions import Captions
 from bayesfig.workflow.contact import BayesfigJobError, Snakemake
-from bayesfig.workflow.run import Run, problems
+from bayesfig.workflow.run import Run
 
 CAPTIONS_KEY = "bayesfig_captions"
 WILDCARD = "{name}"
@@ -30,6 +28,7 @@ class Build:
         self._snakemake = Snakemake(workflow, rules)
         self._run = Run(self._snakemake, {key: value for key, value in config.items() if key != CAPTIONS_KEY})
         self._plan = self._run.plan
+        self.folder = self._plan.folder
         config[CAPTIONS_KEY] = Captions(self._run.plan_path)
 
     def _job(self, stage: str, name: str) -> Job:
@@ -37,6 +36,19 @@ class Build:
 
     def _jobs(self, stage: str) -> list[Job]:
         return [job for job in self._plan.jobs.values() if job.stage == stage]
+
+    def path(self, path: Path | str) -> str:
+        """Return a path of the plan as a rule must be given it."""
+        return self._snakemake.as_is(path)
+
+    def _paths(self, paths: Iterable[Path | str]) -> list[str]:
+        return [self.path(path) for path in dict.fromkeys(paths)]
+
+    def _results(self, jobs: list[Job]) -> list[str]:
+        results: list[Path] = []
+        for job in jobs:
+            results += job.results
+        return self._paths(results)
 
     # For the rule of each stage.
 
@@ -47,21 +59,21 @@ class Build:
             job = self._job(stage, wildcards.name)
             if self._snakemake.is_main_process:
                 self._run.schedule(job)
-            return job.inputs
+            return self._paths(job.inputs)
 
         return inputs_of
 
     def result(self, stage: str, suffix: str) -> str:
         """Return the pattern of the stage's results with this suffix."""
-        return str(paths.result(stage, WILDCARD, suffix))
+        return self.path(self.folder.result(stage, WILDCARD, suffix))
 
     def record(self, stage: str) -> str:
         """Return the pattern of the stage's provenance records."""
-        return str(paths.provenance(stage, WILDCARD))
+        return self.path(self.folder.provenance(stage, WILDCARD))
 
     def log(self, stage: str) -> str:
         """Return the pattern of the stage's logs."""
-        return str(paths.log(stage, WILDCARD))
+        return self.path(self.folder.log(stage, WILDCARD))
 
     def names(self, stage: str, *, queued: bool | None = None, suffixes: list[str] | None = None) -> str:
         """Return a wildcard constraint that matches the names of the stage's jobs, or of those with these traits."""
@@ -116,7 +128,7 @@ class Build:
         if not self._snakemake.is_main_process:
             return []
         if self._gallery_is_due():
-            self._snakemake.force(GALLERY_FILES)
+            self._snakemake.force(self.folder.gallery_files)
         return self._default_results()
 
     def _gallery_is_due(self) -> bool:
@@ -125,7 +137,7 @@ class Build:
         return not (all(map(survey.is_current, jobs)) and survey.gallery_is_current())
 
     def _default_results(self) -> list[str]:
-        return _results(self._plan.jobs_of(self._run.survey.wanted()))
+        return self._results(self._plan.jobs_of(self._run.survey.wanted()))
 
     def run_gallery(self) -> None:
         """Write the gallery, the checks and the manifest."""
@@ -133,21 +145,21 @@ class Build:
 
     def verification_inputs(self, wildcards: Any) -> list[str]:
         """Return the gallery's record."""
-        if self._snakemake.is_main_process and (self._gallery_is_due() or problems()):
-            self._snakemake.force([paths.CHECKS_PASSED])
-        return [str(paths.GALLERY_RECORD)]
+        if self._snakemake.is_main_process and (self._gallery_is_due() or self._run.problems()):
+            self._snakemake.force([self.folder.checks_passed])
+        return [self.path(self.folder.gallery_record)]
 
     def verify(self) -> None:
         """Fail if the gallery has found a missed expectation or a mistake in a caption."""
-        if problems():
-            raise BayesfigJobError("\n".join(problems()))
-        paths.CHECKS_PASSED.touch()
+        if self._run.problems():
+            raise BayesfigJobError("\n".join(self._run.problems()))
+        self.folder.checks_passed.touch()
 
     # For the rules that only name other rules' results.
 
     def default_inputs(self, wildcards: Any) -> list[str]:
         """Return what a build without targets makes."""
-        return [*self._default_results(), str(paths.CHECKS_PASSED), *self._sources()]
+        return [*self._default_results(), self.path(self.folder.checks_passed), *self._sources()]
 
     def target_names(self) -> list[str]:
         """Return the names that can have a rule. A target that is named like a rule can be asked for by its path."""
@@ -165,7 +177,7 @@ class Build:
                 for target in targets:
                     for key in target.jobs:
                         self._snakemake.force(self._plan.jobs[key].outputs)
-            return [*_results(self._plan.jobs_of([*self._data_sets_of(targets), *targets])), *self._sources()]
+            return [*self._results(self._plan.jobs_of([*self._data_sets_of(targets), *targets])), *self._sources()]
 
         return inputs_of
 
@@ -186,11 +198,4 @@ class Build:
         files = list(self._plan.files)
         for finding in self._run.survey.findings.values():
             files += finding.record.get("read", {})
-        return [file for file in dict.fromkeys(files) if os.path.isfile(file)]
-
-
-def _results(jobs: list[Job]) -> list[str]:
-    results: list[Path] = []
-    for job in jobs:
-        results += job.results
-    return list(dict.fromkeys(map(str, results)))
+        return self._paths(filter(os.path.isfile, files))

@@ -4,7 +4,6 @@ import re
 from functools import cached_property
 from pathlib import Path
 
-from bayesfig.build import paths
 from bayesfig.build.disk import Checksums
 from bayesfig.build.plan import Plan
 from bayesfig.build.state import Survey, read_record
@@ -39,7 +38,7 @@ class Captions(dict[str, str]):
         finding = self._survey.findings[self._survey.plan.targets[target].jobs[-1]]
         if not finding.is_current:
             return [f"{finding.status.state.capitalize()}. {finding.status.reason}"]
-        caption = read_record(paths.GALLERY_RECORD).get("captions", {}).get(target)
+        caption = read_record(self._survey.plan.folder.gallery_record).get("captions", {}).get(target)
         if caption is None or not finding.record["outputs"].items() <= caption["outputs"].items():
             return ["The build was interrupted before it wrote this caption."]
         return caption["paragraphs"]

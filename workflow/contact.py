@@ -11,8 +11,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from bayesfig.core.errors import UserError
 from snakemake.exceptions import WorkflowError
+from snakemake.io import flag
 from snakemake.logging import logger
+from snakemake.path_modifier import PATH_MODIFIER_FLAG
 from snakemake_interface_logger_plugins.common import LogEvent
 
 # One line for each finished job stands in for these.
@@ -48,6 +51,7 @@ class Snakemake:
         self._own_rules: set[str] = set()
         # A module is given its config by the importing Snakefile, so the command line's is not meant for it.
         self.is_module: bool = not workflow.modifier.is_main_snakefile()
+        self._path_modifier = workflow.modifier.path_modifier
 
     # These can be used while the Snakefile is parsed.
 
@@ -65,6 +69,21 @@ class Snakemake:
     def config_overrides(self) -> dict[str, Any]:
         """What --config sets, which Snakemake's `config` has already merged with the file."""
         return dict(self._workflow.config_settings.config)
+
+    @property
+    def prefix(self) -> str:
+        """The module's `prefix`, with those of any modules around it. Nothing else tells a module where it writes."""
+        probe = "results/"
+        modified = self._path_modifier.replace_prefix(probe)
+        if not modified.endswith(probe):
+            raise UserError("give the module a `prefix`, or its config a `results` folder, in place of replace_prefix")
+        return modified.removesuffix(probe)
+
+    def as_is(self, path: Path | str) -> str:
+        """Return a path to which Snakemake will not add the module's prefix, as the plan's paths already have it."""
+        if not self.is_module:
+            return str(path)
+        return flag(str(path), PATH_MODIFIER_FLAG)
 
     def has_rule(self, name: str) -> bool:
         """Return whether a rule of this name has been defined, so that no target can have it too."""

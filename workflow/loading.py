@@ -16,16 +16,13 @@ from bayesfig.core.files import write_json
 from bayesfig.workflow import CONFIG_VARIABLE, pool
 from bayesfig.workflow.contact import Snakemake
 
-# The environment variable that tells a job on a cluster which plan it was submitted under.
-PLAN_VARIABLE = "BAYESFIG_PLAN"
-
 
 def find_request(snakemake: Snakemake, config: dict[str, Any]) -> Request:
     """Return what the command line, or the Snakefile that imports bayesfig as a module, asks to build."""
     if snakemake.is_module:
         if config and "configfile" not in config:
-            return Request(None, config)
-        return Request.for_file(config.get("configfile", DEFAULT_CONFIG))
+            return Request(None, config, snakemake.prefix)
+        return Request.for_file(config.get("configfile", DEFAULT_CONFIG), prefix=snakemake.prefix)
     overrides = snakemake.config_overrides
     named = overrides.pop("configfile", os.environ.get(CONFIG_VARIABLE, DEFAULT_CONFIG))
     files = snakemake.config_files or [Path(str(named))]
@@ -34,15 +31,18 @@ def find_request(snakemake: Snakemake, config: dict[str, Any]) -> Request:
     return Request.for_file(files[0], overrides)
 
 
-def submitted_plan() -> Path | None:
-    """Return the path of the plan of the build that started this process, if it has been passed on."""
-    if PLAN_VARIABLE in os.environ:
-        return Path(os.environ[PLAN_VARIABLE])
-    return None
+def plan_variable(snakemake: Snakemake, config: dict[str, Any]) -> str:
+    """Return the name of the environment variable that tells a job on a cluster which plan it was submitted under.
+
+    Each module of a workflow has its own.
+    """
+    if not snakemake.is_module:
+        return "BAYESFIG_PLAN"
+    return f"BAYESFIG_PLAN_{digest([snakemake.prefix, config])}"
 
 
 def plan_for(request: Request, checksums: Checksums) -> Path:
-    """Return the path of the request's plan, and pass it on to the processes that this one starts."""
+    """Return the path of the request's plan."""
     package = [path for path in Path(bayesfig.__file__).parent.rglob("*.*") if "__pycache__" not in path.parts]
     code = [checksums.of(path) for path in sorted(package)]
     pointer = paths.CACHE / "latest" / f"{digest([request.as_text(), code, versions()])}.json"
@@ -50,7 +50,6 @@ def plan_for(request: Request, checksums: Checksums) -> Path:
     if path is None or not _still_holds(Path(path), checksums):
         path = pool.ask(os.getcwd(), {"plan": vars(request)})["plan"]
         write_json(pointer, {"plan": path})
-    os.environ[PLAN_VARIABLE] = path
     return Path(path)
 
 

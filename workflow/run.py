@@ -9,16 +9,18 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import IO
 
-from bayesfig.build import lock, paths
+from bayesfig.build import lock
 from bayesfig.build.disk import Checksums
 from bayesfig.build.ownership import Ownership, named
 from bayesfig.build.plan import Job, Plan
-from bayesfig.build.request import Request
+from bayesfig.build.request import LAST, Request
 from bayesfig.build.state import Survey, read_record
 from bayesfig.core.errors import UserError
 from bayesfig.reports.status import State
 from bayesfig.workflow import loading, pool
 from bayesfig.workflow.contact import BayesfigJobError, Snakemake
+
+_plans_by_folder: dict[Path, Path] = {}  # of all the analyses in this workflow
 
 
 def say(message: str) -> None:
@@ -33,8 +35,8 @@ def refusing() -> Iterator[None]:
         yield
     except (UserError, OSError) as error:
         message = f"Error: {error}"
-        if paths.GALLERY_RECORD.exists():
-            message += f"\n\nNothing was changed: the results in {paths.RESULTS}/ are those of the last build."
+        if LAST.exists():
+            message += "\n\nNothing was changed: the results are those of the last build."
         raise SystemExit(message) from None
 
 
@@ -58,14 +60,25 @@ class Run:
         self._has_marked_gallery = False
         self._has_worked = False
 
-        submitted = loading.submitted_plan()
+        with refusing():
+            variable = loading.plan_variable(snakemake, config)
+        submitted = os.environ.get(variable)
         if submitted and not snakemake.is_main_process:
-            self.plan_path = submitted
+            self.plan_path = Path(submitted)
         else:
             with refusing():
                 self._request = loading.find_request(snakemake, config)
                 self.plan_path = loading.plan_for(self._request, self._checksums)
+            os.environ[variable] = str(self.plan_path)
         self.plan = Plan.load(self.plan_path)
+        with refusing():
+            self._claim_folder()
+
+    def _claim_folder(self) -> None:
+        """Refuse two analyses of one workflow that would write over each other. One may be imported twice."""
+        plan_path = _plans_by_folder.setdefault(self.plan.folder.root.resolve(), self.plan_path)
+        if plan_path != self.plan_path:
+            raise UserError(f"two analyses write to {self.plan.root}/. Give each module its own `prefix`")
 
     @cached_property
     def survey(self) -> Survey:
@@ -90,7 +103,7 @@ class Run:
         assert self._request
         self._request.remember()
         ownership.save()
-        self._leftovers = [path for path in ownership.leftovers() if not path.is_relative_to(paths.PROVENANCE)]
+        self._leftovers = [path for path in ownership.leftovers() if not path.is_relative_to(self.plan.folder.records)]
         self._checksums.save()
         self._snakemake.prepare_local_run()
         # Unlike `onsuccess` and `onerror`, this also runs in a module, after Ctrl-C, and beside a user's own handlers.
@@ -105,7 +118,7 @@ class Run:
         if self._snakemake.runs_jobs and not self._has_marked_gallery:
             self._has_marked_gallery = True
             # If this run is killed, the last build's captions and checks must not be left beside new pictures.
-            if paths.GALLERY_RECORD.exists() and not self.survey.gallery_is_current():
+            if self.plan.folder.gallery_record.exists() and not self.survey.gallery_is_current():
                 with refusing():
                     self._write_gallery()
 
@@ -151,7 +164,7 @@ class Run:
 
         behind = [job for job in self.plan.jobs_of(survey.wanted()) if not survey.is_current(job)]
         if self._has_worked or self._has_marked_gallery:
-            say(f"\nResults are in {paths.RESULTS.resolve()}. Open {paths.GALLERY}")
+            say(f"\nResults are in {self.plan.folder.root.resolve()}. Open {self.plan.folder.gallery}")
         if behind:
             say("Not all of them are current; the gallery marks which.")
 
@@ -160,12 +173,11 @@ class Run:
         for key, finding in survey.findings.items():
             if key in self._in_dag and finding.status.state is State.FAILED:
                 failures[key] = finding.status.reason
-        for problem in problems():
+        for problem in self.problems():
             say(f"\nFlagged: {problem}")
         for message in dict.fromkeys((failures | self._failures).values()):
             say(f"\nFailed: {message}")
 
-
-def problems() -> list[str]:
-    """Return the missed expectations, and the mistakes in captions, that the gallery has found."""
-    return read_record(paths.GALLERY_RECORD).get("problems", [])
+    def problems(self) -> list[str]:
+        """Return the missed expectations, and the mistakes in captions, that the gallery has found."""
+        return read_record(self.plan.folder.gallery_record).get("problems", [])

@@ -6,8 +6,7 @@ import sys
 from importlib.metadata import version
 from pathlib import Path
 
-from bayesfig.build import paths
-from bayesfig.build.request import DEFAULT_CONFIG, Request
+from bayesfig.build.request import DEFAULT_CONFIG, LAST, Request
 from bayesfig.core.errors import UserError
 from bayesfig.workflow import CONFIG_VARIABLE, SNAKEFILE, TEXTBOOK, pool
 
@@ -23,7 +22,7 @@ def _run(arguments: list[str]) -> None:
     if options.configfile:
         # Snakemake would read it first, as YAML 1.1, and refuse a mistake without saying where it is.
         os.environ[CONFIG_VARIABLE] = os.path.abspath(options.configfile[0])
-    if rest or _config_is_newer_than_gallery():
+    if rest or _config_is_newer_than_last_build():
         pool.start_early()
 
     from bayesfig.workflow import contact
@@ -39,12 +38,11 @@ def _profile(name: str) -> str:
     return name
 
 
-def _config_is_newer_than_gallery() -> bool:
+def _config_is_newer_than_last_build() -> bool:
     """Guess whether there is work to do. A wrong guess costs only time."""
-    config = Path(DEFAULT_CONFIG)
-    if not config.exists():
-        return False
-    return not paths.GALLERY.exists() or paths.GALLERY.stat().st_mtime < config.stat().st_mtime
+    if not LAST.exists():
+        return Path(DEFAULT_CONFIG).exists()
+    return any(config.lstat().st_mtime > LAST.stat().st_mtime for config in Path().glob("*.y*ml"))
 
 
 def _init(arguments: list[str]) -> None:

@@ -9,6 +9,8 @@ import tarfile
 import zipfile
 from contextlib import chdir
 
+import bayesfig
+import pandas as pd
 import pytest
 import yaml
 from bayesfig.build import lock
@@ -125,6 +127,26 @@ def test_a_module_whose_jobs_run_in_other_processes_ends_with_the_truth(built):
     output = built.command("snakemake", "--cores", "1", "results/tables/t.csv", ok=False)
     assert "Failed: config.yaml, line 6, at models.own: helper.py, line 1: ZeroDivisionError" in output
     assert states(built) == {"models-own": "failed", "tables-t": "out of date"}
+
+
+@pytest.mark.parametrize("arguments", [["--force-use-threads"], pytest.param([], marks=pytest.mark.slow)])
+def test_two_analyses_live_in_one_workflow_under_their_prefixes(folder, arguments):
+    modules = ["from bayesfig.workflow import SNAKEFILE"]
+    for name, successes in (("low", 2), ("high", 7)):
+        config = {"models": {"coin": {"kind": "proportion", "successes": successes, "trials": 8}}}
+        modules.append(f"module {name}:\n    snakefile: SNAKEFILE\n    prefix: '{name}'\n    config: {config}")
+        modules.append(f"use rule * from {name} as {name}_*")
+    folder.write("Snakefile", "\n\n".join(modules) + "\n")
+    command = ["snakemake", "--cores", "1", *arguments, "--", "low_all", "high_all"]
+    folder.command(*command)
+    assert bayesfig.load(".", "coin", results="low/results").summary()["mean"].item() == pytest.approx(0.3)
+    assert pd.read_csv(folder / "high/results/summaries/coin.csv")["mean"].item() == pytest.approx(0.8)
+    assert (folder / "high/results/index.html").exists()
+    assert not (folder / "results").exists()
+    assert not jobs_in(folder.command(*command))
+
+    folder.edit("'high'", "'low'", "Snakefile")
+    assert "two analyses write to low/results/" in folder.command(*command, ok=False)
 
 
 def test_an_archive_outside_git_has_the_config_and_all_that_it_reads(built):

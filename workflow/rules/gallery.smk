@@ -3,12 +3,12 @@ rule build_gallery:
     input:
         plan.gallery_inputs,
     output:
-        page=bayesfig_paths.GALLERY,
-        checks=report(bayesfig_paths.CHECKS, caption="../report/checks.rst", category="Checks"),
-        manifest=bayesfig_paths.MANIFEST,
-        record=bayesfig_paths.GALLERY_RECORD,
+        page=plan.path(plan.folder.gallery),
+        checks=report(plan.path(plan.folder.checks), caption="../report/checks.rst", category="Checks"),
+        manifest=plan.path(plan.folder.manifest),
+        record=plan.path(plan.folder.gallery_record),
     log:
-        bayesfig_paths.GALLERY_LOG,
+        plan.path(plan.folder.gallery_log),
     localrule: True
     run:
         plan.run_gallery()
@@ -19,9 +19,9 @@ rule verify_checks:
     input:
         plan.verification_inputs,
     output:
-        bayesfig_paths.CHECKS_PASSED,
+        plan.path(plan.folder.checks_passed),
     log:
-        bayesfig_paths.CHECKS_LOG,
+        plan.path(plan.folder.checks_log),
     localrule: True
     run:
         plan.verify()

@@ -2,31 +2,35 @@
 
 from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from bayesfig.api.arguments import naming_the_key
 from bayesfig.api.fitted import Fit
+from bayesfig.build.paths import ResultsFolder
+from bayesfig.build.request import DEFAULT_CONFIG
 from bayesfig.build.saved import SavedResults, origin_of_draws
-from bayesfig.config.declaration import Config, validate
-from bayesfig.config.source import Source
+from bayesfig.config.declaration import DEFAULT_RESULTS, Config, validate
+from bayesfig.config.includes import Document
 from bayesfig.core.errors import UserError
-from bayesfig.core.files import decode
 from bayesfig.data.table import Table
 from bayesfig.models.base import Model, Problem
 from bayesfig.quantities.workspace import NotFetched, Workspace
 from bayesfig.stats.draws import Draws
 
 
-def load(project: str | PathLike[str], model: str) -> Fit:
+def load(project: str | PathLike[str], model: str, *, results: str | PathLike[str] | None = None) -> Fit:
     """Return a model of the built project in this folder, as it was when it was fitted.
 
-    The labels are those of the project's config.yaml. If the data or the draws have changed since the fit, a
-    `UserError` says so.
+    The labels and the results folder are those of the project's config.yaml; `results` names another folder, from
+    the project's. If the data or the draws have changed since the fit, a `UserError` says so.
     """
     folder = Path(project).expanduser().resolve()
     with naming_the_key():
-        origin = origin_of_draws(folder, model)
+        written = _written_config(folder)
+        saved = ResultsFolder(folder / Path(results or str(written.get("results") or DEFAULT_RESULTS)).expanduser())
+        origin = origin_of_draws(folder, saved, model)
         config = origin.config
-        draws = SavedResults(folder).draws(model)
+        draws = SavedResults(saved).draws(model)
         declaration = config.models[model]
         models: dict[str, Model] = dict(config.models)
         workspace = Workspace(config.seed, config.interval, config.data, models, origin.checksums, folder=folder)
@@ -37,7 +41,7 @@ def load(project: str | PathLike[str], model: str) -> Fit:
         table = tables.get(declaration.data or "")
         truth = workspace.data_with_truth(declaration.data).truth if declaration.data else {}
 
-        current = _current_config(folder)
+        current = _current_config(written, folder)
         if model in current.models:
             declaration = declaration.model_copy(update={"labels": current.models[model].labels})
         column_labels = {}
@@ -59,12 +63,19 @@ def load(project: str | PathLike[str], model: str) -> Fit:
         )
 
 
-def _current_config(folder: Path) -> Config:
+def _written_config(folder: Path) -> dict[str, Any]:
+    """Return the values of the project's config, or none if it cannot be read."""
+    try:
+        return Document.of_file(str(folder / DEFAULT_CONFIG)).values
+    except (OSError, UserError):
+        return {}
+
+
+def _current_config(written: dict[str, Any], folder: Path) -> Config:
     """Return the project's config, or an empty one if it has none that is valid. The fit does not depend on it."""
     try:
-        text = decode((folder / "config.yaml").read_bytes())
-        return validate(Source(text, "config.yaml").parse(), str(folder))
-    except (OSError, UserError):
+        return validate(written | {"results": None}, str(folder))
+    except UserError:
         return validate({})
 
 

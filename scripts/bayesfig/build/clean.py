@@ -7,6 +7,7 @@ from pathlib import Path
 from bayesfig.build import lock, paths
 from bayesfig.build.disk import Checksums
 from bayesfig.build.ownership import Ownership
+from bayesfig.build.plan import Plan
 from bayesfig.build.planning.planner import make_plan
 from bayesfig.build.request import Request
 from bayesfig.build.state import Survey
@@ -30,10 +31,10 @@ def clean(request: Request, *, dry_run: bool = False) -> list[Path]:
         ownership.require_room()
         for log in logs:
             shutil.rmtree(paths.staging(log), ignore_errors=True)
-            _remove(paths.failure_note(log))
-            _remove(paths.diagnostics(log))
+            _remove(paths.failure_note(log), plan)
+            _remove(paths.diagnostics(log), plan)
         for path in [*leftovers, *logs]:
-            _remove(path)
+            _remove(path, plan)
         if not survey.gallery_is_current():  # It may still show what has just gone.
             ownership.keep_edited()
             gallery.write(plan)
@@ -41,11 +42,11 @@ def clean(request: Request, *, dry_run: bool = False) -> list[Path]:
     return leftovers
 
 
-def _remove(path: Path) -> None:
+def _remove(path: Path, plan: Plan) -> None:
     """Remove a file, and the folders in the results folder that this leaves empty."""
     path.unlink(missing_ok=True)
     with suppress(OSError):
         for folder in path.parents:
-            if folder == paths.RESULTS:
+            if folder == plan.folder.root:
                 break
             folder.rmdir()

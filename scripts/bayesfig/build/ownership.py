@@ -15,8 +15,6 @@ from bayesfig.build.state import Survey, read_record
 from bayesfig.core.errors import UserError
 from bayesfig.core.files import write_json
 
-GALLERY_FILES = [paths.GALLERY, paths.CHECKS, paths.MANIFEST, paths.GALLERY_RECORD]
-GALLERY_LOGS = [paths.GALLERY_LOG, paths.CHECKS_LOG, paths.CHECKS_PASSED]
 MOST_NAMED = 8  # files in one message, which then still fits on a screen
 
 
@@ -33,26 +31,27 @@ class Ownership:
 
     def __init__(self, survey: Survey) -> None:
         self._survey = survey
+        self._folder = survey.plan.folder
         self._checksums = survey.checksums
-        self._planned = list(GALLERY_FILES)
-        self._planned_logs = list(GALLERY_LOGS)
+        self._planned = list(self._folder.gallery_files)
+        self._planned_logs = list(self._folder.gallery_logs)
         for job in survey.plan.jobs.values():
             self._planned += job.outputs
             self._planned_logs.append(job.log)
 
-        self._ledger = read_mapping(paths.LEDGER)
+        self._ledger = read_mapping(self._folder.ledger)
         self._written: dict[Path, set[str | None]] = defaultdict(set)  # the checksums that each file was given
         self._claim(self._ledger.get("files", {}))
-        for path in paths.PROVENANCE.rglob("*.json"):
+        for path in self._folder.records.rglob("*.json"):
             self._claim_record(path)
-        self._logs = {paths.RESULTS / path for path in self._ledger.get("logs", []) if _stays_inside(path)}
+        self._logs = {self._folder.root / path for path in self._ledger.get("logs", []) if _stays_inside(path)}
         if not self._ledger:
             self._claim_without_ledger()
 
     def _claim(self, checksums: dict[str, str]) -> None:
         for path, known in checksums.items():
             if _stays_inside(path):
-                self._written[paths.RESULTS / path].add(known)
+                self._written[self._folder.root / path].add(known)
 
     def _claim_record(self, path: Path) -> None:
         record = read_record(path)
@@ -64,12 +63,12 @@ class Ownership:
         """Take over from version 0.1.0, which kept no ledger, and no checksums of the gallery's files."""
         if self._written or (paths.CACHE / "lock").exists():
             self._logs.update(self._planned_logs)
-        if read_mapping(paths.GALLERY_RECORD).keys() != {"captions", "misses"}:
+        if read_mapping(self._folder.gallery_record).keys() != {"captions", "misses"}:
             return
-        for path in GALLERY_FILES:
+        for path in self._folder.gallery_files:
             self._written[path].add(self._checksums.of(path))
-        if paths.GALLERY.is_file() and b'<section id="versions">' not in paths.GALLERY.read_bytes():
-            self._written[paths.GALLERY] = {""}  # Someone has put a page of their own in its place.
+        if self._folder.gallery.is_file() and b'<section id="versions">' not in self._folder.gallery.read_bytes():
+            self._written[self._folder.gallery] = {""}  # Someone has put a page of their own in its place.
 
     def _is_as_written(self, path: Path) -> bool:
         found = self._checksums.of(path)
@@ -80,8 +79,8 @@ class Ownership:
         foreign = [path for path in self._planned if path not in self._written or path.is_dir()]
         foreign += [path for path in self._planned_logs if path not in self._logs]
         in_the_way = [path for path in foreign if os.path.lexists(path)]
-        if paths.LEDGER.exists() and not self._ledger:
-            in_the_way.append(paths.LEDGER)
+        if self._folder.ledger.exists() and not self._ledger:
+            in_the_way.append(self._folder.ledger)
         if in_the_way:
             raise UserError(
                 "the build would overwrite files that bayesfig did not write. "
@@ -96,7 +95,7 @@ class Ownership:
             if found is None or self._is_as_written(path):
                 continue
             # The checksum in the name keeps one edit from taking the place of another.
-            copy = paths.EDITED / path.relative_to(paths.RESULTS).with_stem(f"{path.stem}.{found[:8]}")
+            copy = self._folder.edited / path.relative_to(self._folder.root).with_stem(f"{path.stem}.{found[:8]}")
             if self._checksums.of(copy) != found:
                 copy.parent.mkdir(parents=True, exist_ok=True)
                 shutil.copy2(path, copy)
@@ -116,7 +115,7 @@ class Ownership:
         for path in self._written.keys() - set(self._planned):
             if self._is_as_written(path) and os.path.realpath(path) not in in_use and _identity(path) not in planned:
                 found.append(path)
-        return sorted(found, key=lambda path: (path.is_relative_to(paths.PROVENANCE), path))
+        return sorted(found, key=lambda path: (path.is_relative_to(self._folder.records), path))
 
     def leftover_logs(self) -> list[Path]:
         """Return the logs of jobs that the plan no longer has."""
@@ -127,17 +126,13 @@ class Ownership:
         files = {}
         for path in self._written:
             if self._is_as_written(path):
-                files[_inside(path)] = self._checksums.of(path)
+                files[self._folder.inside(path)] = self._checksums.of(path)
             elif path.is_file():
-                files[_inside(path)] = ""  # It has been edited.
-        logs = [_inside(path) for path in [*self._planned_logs, *self.leftover_logs()]]
+                files[self._folder.inside(path)] = ""  # It has been edited.
+        logs = [self._folder.inside(path) for path in [*self._planned_logs, *self.leftover_logs()]]
         ledger = {"files": files, "logs": sorted(logs)}
         if ledger != self._ledger:
-            write_json(paths.LEDGER, ledger)
-
-
-def _inside(path: Path) -> str:
-    return path.relative_to(paths.RESULTS).as_posix()
+            write_json(self._folder.ledger, ledger)
 
 
 def _stays_inside(path: str) -> bool:

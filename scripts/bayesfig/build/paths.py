@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-RESULTS = Path("results")
 # The folder of each stage's results. A stage's jobs read only from the stages above it.
 FOLDERS = {
     "data": "data",
@@ -14,37 +13,47 @@ FOLDERS = {
     "figure": "figures",
     "table": "tables",
 }
-PROVENANCE = RESULTS / "provenance"
-LOGS = RESULTS / "logs"
-
-GALLERY = RESULTS / "index.html"
-CHECKS = RESULTS / "checks.csv"
-MANIFEST = RESULTS / "SHA256SUMS"
-GALLERY_RECORD = PROVENANCE / "gallery.json"
-GALLERY_LOG = LOGS / "gallery" / "index.log"
-CHECKS_LOG = LOGS / "checks.log"
-CHECKS_PASSED = LOGS / "checks.passed"
-
-LEDGER = RESULTS / ".written.json"  # every file here that bayesfig wrote
-EDITED = RESULTS / "edited"  # copies of results that someone changed, made before they are replaced
-
 # Nothing in here is needed to tell whether a result is current.
 CACHE = Path(".snakemake/bayesfig")
 
 
-def result(stage: str, name: str, suffix: str) -> Path:
-    """Return the path of one of a job's results."""
-    return RESULTS / FOLDERS[stage] / f"{name}.{suffix}"
+class ResultsFolder:
+    """The paths in one project's results folder."""
 
+    def __init__(self, root: Path | str) -> None:
+        self.root = Path(root)
+        self.records = self.root / "provenance"
+        self.logs = self.root / "logs"
 
-def provenance(stage: str, name: str) -> Path:
-    """Return the path of the record of what made a job's results."""
-    return PROVENANCE / stage / f"{name}.json"
+        self.gallery = self.root / "index.html"
+        self.checks = self.root / "checks.csv"
+        self.manifest = self.root / "SHA256SUMS"
+        self.gallery_record = self.records / "gallery.json"
+        self.gallery_files = [self.gallery, self.checks, self.manifest, self.gallery_record]
 
+        self.gallery_log = self.logs / "gallery" / "index.log"
+        self.checks_log = self.logs / "checks.log"
+        self.checks_passed = self.logs / "checks.passed"
+        self.gallery_logs = [self.gallery_log, self.checks_log, self.checks_passed]
 
-def log(stage: str, name: str) -> Path:
-    """Return the path of a job's log."""
-    return LOGS / stage / f"{name}.log"
+        self.ledger = self.root / ".written.json"  # every file here that bayesfig wrote
+        self.edited = self.root / "edited"  # copies of results that someone changed, made before they are replaced
+
+    def result(self, stage: str, name: str, suffix: str) -> Path:
+        """Return the path of one of a job's results."""
+        return self.root / f"{FOLDERS[stage]}/{name}.{suffix}"
+
+    def provenance(self, stage: str, name: str) -> Path:
+        """Return the path of the record of what made a job's results."""
+        return self.records / f"{stage}/{name}.json"
+
+    def log(self, stage: str, name: str) -> Path:
+        """Return the path of a job's log."""
+        return self.logs / f"{stage}/{name}.log"
+
+    def inside(self, path: Path) -> str:
+        """Return a path as records and the gallery give it, from this folder."""
+        return path.relative_to(self.root).as_posix()
 
 
 def failure_note(log: Path) -> Path:

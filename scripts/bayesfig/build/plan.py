@@ -3,18 +3,23 @@
 import json
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
 from bayesfig.build import paths
+from bayesfig.build.paths import ResultsFolder
 from bayesfig.core.checksums import digest
 from bayesfig.core.files import write_json
+
+_folder_at = cache(ResultsFolder)
 
 
 @dataclass(frozen=True)
 class Job:
     """One stage of one target, such as the fit of a model."""
 
+    root: str  # its results folder
     stage: str
     name: str
     suffixes: list[str]  # of its results
@@ -32,14 +37,19 @@ class Job:
         return job_id(self.stage, self.name)
 
     @property
+    def folder(self) -> ResultsFolder:
+        """The paths in its results folder."""
+        return _folder_at(self.root)
+
+    @property
     def results(self) -> list[Path]:
         """The files that it is run for."""
-        return [paths.result(self.stage, self.name, suffix) for suffix in self.suffixes]
+        return [self.folder.result(self.stage, self.name, suffix) for suffix in self.suffixes]
 
     @property
     def record(self) -> Path:
         """The file that says what made its results."""
-        return paths.provenance(self.stage, self.name)
+        return self.folder.provenance(self.stage, self.name)
 
     @property
     def outputs(self) -> list[Path]:
@@ -49,7 +59,7 @@ class Job:
     @property
     def log(self) -> Path:
         """Its log file."""
-        return paths.log(self.stage, self.name)
+        return self.folder.log(self.stage, self.name)
 
     def read_spec(self) -> dict[str, Any]:
         """Return its spec: its part of the config, its input files' checksums, its code and the library versions."""
@@ -78,10 +88,16 @@ class Target:
 class Plan:
     """All of a project's jobs and targets, by id. Each job comes after those that it needs."""
 
+    root: str  # its results folder
     jobs: dict[str, Job]
     targets: dict[str, Target]
     heading: dict[str, Any]  # what the gallery says of the whole project
     files: dict[str, str | None]  # the checksums of the user's files that it was made from; None for one not there
+
+    @property
+    def folder(self) -> ResultsFolder:
+        """The paths in its results folder."""
+        return _folder_at(self.root)
 
     def jobs_of(self, targets: Iterable[Target]) -> list[Job]:
         """Return the jobs to ask for in order to build these targets."""
@@ -93,6 +109,7 @@ class Plan:
     def save(self) -> Path:
         """Write the plan to a file that is named by its content, so that it never changes, and return the path."""
         values = {
+            "root": self.root,
             "jobs": [vars(job) for job in self.jobs.values()],
             "targets": [asdict(target) for target in self.targets.values()],
             "heading": self.heading,
@@ -103,9 +120,11 @@ class Plan:
         return path
 
     @classmethod
-    def of(cls, jobs: list[Job], targets: list[Target], heading: dict[str, Any], files: dict[str, str | None]) -> Self:
+    def of(
+        cls, root: str, jobs: list[Job], targets: list[Target], heading: dict[str, Any], files: dict[str, str | None]
+    ) -> Self:
         """Return the plan of these jobs and targets."""
-        return cls({job.id: job for job in jobs}, {target.id: target for target in targets}, heading, files)
+        return cls(root, {job.id: job for job in jobs}, {target.id: target for target in targets}, heading, files)
 
     @classmethod
     def load(cls, path: Path) -> Self:
@@ -113,7 +132,7 @@ class Plan:
         values = json.loads(path.read_bytes())
         jobs = [Job(**job) for job in values["jobs"]]
         targets = [Target(**target) for target in values["targets"]]
-        return cls.of(jobs, targets, values["heading"], values["files"])
+        return cls.of(values["root"], jobs, targets, values["heading"], values["files"])
 
 
 def job_id(stage: str, name: str) -> str:

@@ -20,14 +20,15 @@ class Request:
 
     path: str | None
     values: dict[str, Any] = field(default_factory=dict)
+    prefix: str = ""  # a Snakemake module's, under which its results folder goes
 
     @classmethod
-    def for_file(cls, path: str | os.PathLike[str], overrides: dict[str, Any] | None = None) -> Self:
+    def for_file(cls, path: str | os.PathLike[str], overrides: dict[str, Any] | None = None, prefix: str = "") -> Self:
         """Return the request for a config file, which must exist."""
         relative = os.path.relpath(path)
         if not os.path.isfile(relative):
             raise UserError(f"there is no {relative} here. To start a project, run: bayesfig init DIR")
-        return cls(relative, overrides or {})
+        return cls(relative, overrides or {}, prefix)
 
     @classmethod
     def last(cls) -> Self:
@@ -37,7 +38,7 @@ class Request:
         last = cls(**json.loads(read_mapping(LAST)["request"]))
         if last.path is None:
             return last
-        return cls.for_file(last.path, last.values)
+        return cls.for_file(last.path, last.values, last.prefix)
 
     def as_text(self) -> str:
         """Return it as JSON, with its keys in their own order, which the gallery follows."""

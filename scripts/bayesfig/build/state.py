@@ -84,7 +84,7 @@ class Survey:
 
     def gallery_is_current(self) -> bool:
         """Return whether the gallery, the checks and the manifest describe what this survey found."""
-        record = read_record(paths.GALLERY_RECORD)
+        record = read_record(self.plan.folder.gallery_record)
         return record.get("digest") == self.digest() and not self._changed_result(record)
 
     def _status(self, job: Job, record: dict[str, Any]) -> Status:
@@ -127,7 +127,7 @@ class Survey:
         return ""
 
     def _changed_result(self, record: dict[str, Any]) -> str:
-        return self._changed({str(paths.RESULTS / path): known for path, known in record["outputs"].items()})
+        return self._changed({str(self.plan.folder.root / path): known for path, known in record["outputs"].items()})
 
     def _changed(self, checksums: dict[str, str | None]) -> str:
         """Return the first of these files that no longer has its checksum, or nothing."""

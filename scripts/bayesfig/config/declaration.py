@@ -1,12 +1,14 @@
 """The whole config."""
 
+import os
+from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field, ValidationError, model_validator
+from pydantic import AfterValidator, Field, ValidationError, model_validator
 
 from bayesfig.config.sections import AnySection
 from bayesfig.core.errors import UserError, require
-from bayesfig.core.spec import Interval, Name, Seed, Spec, Text
+from bayesfig.core.spec import Interval, Name, Seed, Spec, Text, Texts
 from bayesfig.core.validation import first_mistake
 from bayesfig.data.dataset import DataSet
 from bayesfig.exhibits.inputs import Inputs, Results
@@ -20,12 +22,35 @@ from bayesfig.tables.kinds import AnyTable
 from bayesfig.text.labels import Label
 
 AnyFigure = Annotated[PanelKinds | Panels | FiveSteps, Field(discriminator="kind")]
+DEFAULT_RESULTS = "results"
 SECTIONS = ("data", "models", "studies", "figures", "tables")
+
+
+def _results_folder(path: str) -> str:
+    folder = os.path.normpath(os.path.expanduser(path))
+    if Path.cwd().is_relative_to(os.path.realpath(folder)):
+        raise UserError("the results need a folder of their own, and this one holds the project")
+    if any(character in folder for character in "{}\0"):
+        raise UserError("Snakemake cannot use a folder that has { or } in its name")
+    if os.path.isfile(folder):
+        raise UserError(f"{folder} is a file, not a folder")
+    return folder
+
+
+def _not_included(names: list[str]) -> list[str]:
+    """A file's own `include` is followed before validation, so one that is left was given in some other way."""
+    raise UserError("this can be given only in the config itself")
 
 
 class Config(Spec):
     """A bayesfig project."""
 
+    include: Annotated[Texts, AfterValidator(_not_included)] = Field(
+        [], description="Other config files, which are read as part of this one."
+    )
+    results: Annotated[Text, AfterValidator(_results_folder)] = Field(
+        DEFAULT_RESULTS, description="The folder that a build writes to, from the folder in which it is run."
+    )
     title: Label = Field("Results", description="The gallery's heading.")
     intro: Text | None = Field(None, description="Prose below the gallery's heading, in Markdown.")
     seed: Seed = Field(1, description="Each target's random numbers come from this and the target's name.")

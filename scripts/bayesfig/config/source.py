@@ -176,6 +176,10 @@ class Source:
                 *place,
             )
 
+    def has(self, place: Place) -> bool:
+        """Return whether the text gives this place."""
+        return place in self._nodes
+
     def snippet(self, *place: str) -> str:
         """Return an entry as it is written, without its comment lines, under its section's key."""
         if place not in self._nodes:

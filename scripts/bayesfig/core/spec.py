@@ -35,13 +35,29 @@ def _safe_name(name: str) -> str:
     return name
 
 
-def beside_config(path: str, info: ValidationInfo) -> str:
-    """Return a path from the config, which is relative to the config's folder, as one from the working directory."""
-    context = info.context or {}
-    return os.path.normpath(os.path.join(context.get("folder", ""), os.path.expanduser(path)))
+class IncludedText(str):
+    """Text from an included file. If it is a path, it is relative to that file's folder."""
+
+    folder: str
 
 
-def _existing(path: str) -> str:
+def beside(folder: str, path: str) -> str:
+    """Return a path that is relative to a folder as one from the working directory."""
+    return os.path.normpath(os.path.join(folder, os.path.expanduser(path)))
+
+
+def _beside_config(path: Any, info: ValidationInfo) -> Any:
+    """Return a path from the config as one from the working directory."""
+    if isinstance(path, IncludedText):
+        return beside(path.folder, path)
+    if isinstance(path, str):
+        context = info.context or {}
+        return beside(context.get("folder", ""), path)
+    return path
+
+
+def existing_file(path: str) -> str:
+    """Return the path, or refuse it and name the nearest if it leads to no file."""
     if not os.path.isfile(path):
         neighbours = [str(other) for other in Path(path).parent.glob("*") if other.is_file()]
         require("file", path, sorted(neighbours))
@@ -81,7 +97,7 @@ Number = Annotated[float, BeforeValidator(_as_number, json_schema_input_type=flo
 Positive = Annotated[Number, Field(gt=0)]
 Range = Annotated[list[Number], Field(min_length=2, max_length=2), AfterValidator(_ascending)]
 Seed = Annotated[int, Field(ge=0, lt=2**32)]
-File = Annotated[str, AfterValidator(beside_config), AfterValidator(_existing)]
+File = Annotated[str, BeforeValidator(_beside_config), AfterValidator(existing_file)]
 
 
 class Spec(BaseModel):

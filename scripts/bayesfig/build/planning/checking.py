@@ -3,7 +3,6 @@
 import os
 from contextlib import suppress
 
-from bayesfig.build.ownership import GALLERY_FILES, GALLERY_LOGS
 from bayesfig.build.plan import Job
 from bayesfig.build.planning.jobs import style_of
 from bayesfig.build.planning.project import Key, Project
@@ -42,7 +41,7 @@ def _check_size(project: Project, figure: Figure) -> None:
 
 def check_inputs_are_safe(project: Project, jobs: list[Job]) -> None:
     """Refuse an input file that is also an output, which Snakemake would delete before its job starts."""
-    written = [*GALLERY_FILES, *GALLERY_LOGS]
+    written = [*project.folder.gallery_files, *project.folder.gallery_logs]
     for job in jobs:
         written += [*job.outputs, job.log]
     outputs = {_location(str(path)): path for path in written}

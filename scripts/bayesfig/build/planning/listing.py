@@ -5,7 +5,7 @@ from typing import Any
 from bayesfig.build.planning.code import Code
 from bayesfig.build.planning.project import Key, Project
 from bayesfig.build.versions import versions
-from bayesfig.config.source import Source
+from bayesfig.config.includes import Document
 from bayesfig.core.spec import Listed
 
 
@@ -21,13 +21,13 @@ def heading(project: Project, code: Code) -> dict[str, Any]:
     }
 
 
-def listing(project: Project, source: Source, key: Key) -> dict[str, Any]:
+def listing(project: Project, document: Document, key: Key) -> dict[str, Any]:
     """Return what the gallery says of one target."""
     spec = project.specs[key]
     told = {
         "kind": getattr(spec, "kind", None),
-        "config": _as_written(project, source, key),
-        "where": source.where(project.origins[key]),
+        "config": _as_written(project, document, key),
+        "where": document.where(project.origins[key]),
         "fingerprint": project.fingerprint(key),
         "alt": getattr(spec, "alt", None),
     }
@@ -42,13 +42,13 @@ def listing(project: Project, source: Source, key: Key) -> dict[str, Any]:
     return told
 
 
-def _as_written(project: Project, source: Source, key: Key) -> str:
+def _as_written(project: Project, document: Document, key: Key) -> str:
     """Return the config's text for a target and all that it needs, with each section's key once."""
     origins = [project.origins[each] for each in [*project.needs(key), key]]
     lines: list[str] = []
     previous_section = None
     for section, name in dict.fromkeys(origins):
-        snippet = source.snippet(section, name).splitlines()
+        snippet = document.snippet(section, name).splitlines()
         if not snippet:
             continue  # It was given on the command line.
         if section == previous_section:

@@ -10,7 +10,7 @@ from bayesfig.build.planning.project import Key, Project
 from bayesfig.build.planning.resources import estimate
 from bayesfig.build.request import Request
 from bayesfig.config import pins
-from bayesfig.config.source import Source
+from bayesfig.config.includes import Document
 from bayesfig.core.checksums import digest
 from bayesfig.core.files import write_json
 
@@ -23,11 +23,11 @@ def make_plan(request: Request) -> Plan:
         checksums = Checksums()
         config_files = {path: checksums.of(path) for path in (request.path, str(pins.lock_path(request.path)))}
 
-    with reading.opened(request) as (config, source):
+    with reading.opened(request) as (config, document):
         if request.path is not None:
             config = pins.apply(config, request.path)
-        project = Project(config)
-        planner = _Planner(project, source)
+        project = Project(config, request.prefix)
+        planner = _Planner(project, document)
         for key in project.specs:
             planner.add(key)
         jobs = list(planner.jobs.values())
@@ -35,15 +35,16 @@ def make_plan(request: Request) -> Plan:
 
     heading = listing.heading(project, planner.code)
     planner.code.save()
-    return Plan.of(jobs, planner.targets, heading, config_files | project.checksums)
+    files = config_files | document.checksums | project.checksums
+    return Plan.of(str(project.folder.root), jobs, planner.targets, heading, files)
 
 
 class _Planner:
     """Collects jobs and targets. Each target must be added after those that it needs."""
 
-    def __init__(self, project: Project, source: Source) -> None:
+    def __init__(self, project: Project, document: Document) -> None:
         self.project = project
-        self.source = source
+        self.document = document
         self.code = Code()
         self.jobs: dict[str, Job] = {}
         self.targets: list[Target] = []
@@ -65,7 +66,7 @@ class _Planner:
             jobs=ids,
             needs=["/".join(need) for need in self.project.needs(key)],
             optional=is_download or not getattr(spec, "default", True),
-            listing=listing.listing(self.project, self.source, key),
+            listing=listing.listing(self.project, self.document, key),
         )
         self.targets.append(target)
 
@@ -86,13 +87,14 @@ class _Planner:
             inputs += map(str, self.jobs[need].results)
         declarations = [each for each in [key, *self.project.reads(key)] if each[0] != "data"]
         return Job(
+            root=str(self.project.folder.root),
             stage=draft.stage,
             name=draft.name,
             suffixes=draft.suffixes,
             digest=spec_digest,
             needs=draft.needs,
             inputs=inputs,
-            where=self.source.where(self.project.origins[key]),
+            where=self.document.where(self.project.origins[key]),
             runs_user_code=any(map(self.project.own_files, declarations)),
             on_demand=draft.on_demand,
             resources=saved["resources"],

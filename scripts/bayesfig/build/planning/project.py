@@ -1,9 +1,11 @@
 """A validated config with everything spelt out: the figures that others imply, and what each target needs."""
 
+import os
 from collections.abc import Iterator
 from typing import Any
 
 from bayesfig.build.disk import Checksums
+from bayesfig.build.paths import ResultsFolder
 from bayesfig.build.saved import SavedResults
 from bayesfig.config.declaration import SECTIONS, Config, validate
 from bayesfig.core.checksums import digest
@@ -24,8 +26,9 @@ FINGERPRINT_LENGTH = 8  # hexadecimal digits: short enough to copy, and no two v
 class Project:
     """Every target's declaration, by section and name."""
 
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, prefix: str = "") -> None:
         self.config = config
+        self.folder = ResultsFolder(os.path.join(prefix, config.results))
         self.specs: dict[Key, Spec] = {}
         self.origins: dict[Key, Key] = {}  # where each one is written, which differs if another implies it
         for section in SECTIONS:
@@ -45,7 +48,7 @@ class Project:
                 if found is None:
                     raise UserError(f"{path} cannot be read", *self.origins[key], "file")
                 self.checksums[path] = found
-        self.inputs = config.inputs(self.checksums, SavedResults())
+        self.inputs = config.inputs(self.checksums, SavedResults(self.folder))
 
     def _add(self, key: Key, spec: Spec, origin: Key) -> None:
         section, name = key

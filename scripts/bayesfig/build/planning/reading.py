@@ -1,37 +1,35 @@
 """From a config file and the command line's overrides to a project."""
 
 import json
-import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from bayesfig.build.request import Request
 from bayesfig.config.declaration import Config, validate
+from bayesfig.config.includes import Document
 from bayesfig.config.source import Source
 from bayesfig.core.errors import UserError
-from bayesfig.core.files import decode
 
 # Snakemake leaves the numbers and truth values inside a nested --config value as text.
 UNTYPED_SCALAR = re.compile(r"-?[\d.]+|true|false")
 
 
 @contextmanager
-def opened(request: Request) -> Iterator[tuple[Config, Source]]:
-    """Yield the validated config and its text. Any mistake that is raised inside gets its line in that text."""
+def opened(request: Request) -> Iterator[tuple[Config, Document]]:
+    """Yield the validated config and its text. Any mistake that is raised inside gets its file and line."""
     if request.path is None:
-        source = Source(json.dumps(request.values, indent=2, ensure_ascii=False), "the module's config")
+        document = Document(Source(json.dumps(request.values, indent=2, ensure_ascii=False), "the module's config"))
     else:
-        source = Source(decode(Path(request.path).read_bytes()), request.path)
+        document = Document.of_file(request.path)
     try:
-        values = source.parse()
+        values = document.values
         if request.path is not None and request.values:
             values = _merged(values, request.values)
-        yield validate(values, os.path.dirname(request.path or "")), source
+        yield validate(values, document.folder), document
     except UserError as error:
-        raise UserError(source.explain(error)) from None
+        raise UserError(document.explain(error)) from None
 
 
 def _merged(values: Any, overrides: Any) -> Any:

@@ -4,7 +4,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from bayesfig.build import paths
 from bayesfig.build.plan import Job
 from bayesfig.build.saved import SavedResults
 from bayesfig.build.steps.staging import Staging
@@ -26,10 +25,10 @@ class Attempt:
         self.spec = job.read_spec()
         self._require_unchanged_files()
         self.config = validate(self.spec["config"])
-        self.inputs = self.config.inputs(self.spec["files"], SavedResults())
+        self.inputs = self.config.inputs(self.spec["files"], SavedResults(job.folder))
         self.record: dict[str, Any] = {}  # what the step has to tell the gallery
         self.also_read: dict[str, str | None] = {}  # the checksums of files that no spec could name in advance
-        self._staging = Staging(paths.staging(job.log))
+        self._staging = Staging(job.folder, job.log)
 
     def generator(self) -> Generator:
         """Return the job's random numbers, which depend only on the root seed, its stage and its name."""
@@ -37,7 +36,7 @@ class Attempt:
 
     def output(self, suffix: str) -> Path:
         """Return where to write the result with this suffix."""
-        return self._staging.path_for(paths.result(self.job.stage, self.name, suffix))
+        return self._staging.path_for(self.job.folder.result(self.job.stage, self.name, suffix))
 
     def write(self, suffix: str, text: str) -> None:
         """Write the result with this suffix."""

@@ -7,7 +7,6 @@ from typing import Any
 
 import pandas as pd
 
-from bayesfig.build import paths
 from bayesfig.build.disk import Checksums
 from bayesfig.build.ownership import Ownership
 from bayesfig.build.plan import Plan, Target
@@ -24,6 +23,7 @@ from bayesfig.reports.status import State, worst
 
 def write(plan: Plan) -> None:
     """Write the three files and their record, and bring the ledger up to date."""
+    folder = plan.folder
     survey = Survey(plan, Checksums())
     entries = {key: _entry(target, survey) for key, target in plan.targets.items()}
     record: dict[str, Any] = {
@@ -43,14 +43,14 @@ def write(plan: Plan) -> None:
             needs = [entries[need] for need in entry.needs]
             record["captions"][key] = {"outputs": entry.outputs, "paragraphs": paragraphs(entry, needs)}
 
-    with Staging(paths.staging(paths.GALLERY_LOG)) as staging:
-        write_csv(pd.DataFrame(rows, columns=COLUMNS), staging.path_for(paths.CHECKS))
-        manifest[paths.CHECKS.name] = checksum(staging.path_for(paths.CHECKS))
+    with Staging(folder, folder.gallery_log) as staging:
+        write_csv(pd.DataFrame(rows, columns=COLUMNS), staging.path_for(folder.checks))
+        manifest[folder.checks.name] = checksum(staging.path_for(folder.checks))
         lines = [f"{manifest[path]}  {path}\n" for path in sorted(manifest)]
-        staging.path_for(paths.MANIFEST).write_text("".join(lines), encoding="utf-8")
-        staging.path_for(paths.GALLERY).write_text(page.render(plan.heading, list(entries.values())), encoding="utf-8")
-        paths.CHECKS_PASSED.unlink(missing_ok=True)  # It spoke of the checks that these replace.
-        staging.publish(paths.GALLERY_RECORD, record)
+        staging.path_for(folder.manifest).write_text("".join(lines), encoding="utf-8")
+        staging.path_for(folder.gallery).write_text(page.render(plan.heading, list(entries.values())), encoding="utf-8")
+        folder.checks_passed.unlink(missing_ok=True)  # It spoke of the checks that these replace.
+        staging.publish(folder.gallery_record, record)
     Ownership(survey).save()
     survey.checksums.save()
 
@@ -69,6 +69,7 @@ def _entry(target: Target, survey: Survey) -> Entry:
             record |= finding.record
             outputs |= finding.record["outputs"]
 
+    folder = survey.plan.folder
     last = survey.plan.jobs[target.jobs[-1]]
     written = survey.findings[last.id].record.get("outputs", {})
     return Entry(
@@ -79,7 +80,7 @@ def _entry(target: Target, survey: Survey) -> Entry:
         status=worst(statuses),
         record=record,
         outputs=outputs,
-        on_disk=[path for path in written if (paths.RESULTS / path).is_file()],
-        provenance=last.record.relative_to(paths.RESULTS).as_posix(),
+        on_disk=[path for path in written if (folder.root / path).is_file()],
+        provenance=folder.inside(last.record),
         **target.listing,
     )

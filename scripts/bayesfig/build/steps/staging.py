@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from bayesfig.build import paths
+from bayesfig.build.paths import ResultsFolder
 from bayesfig.core.checksums import checksum
 from bayesfig.core.files import write_json
 
@@ -12,8 +13,9 @@ from bayesfig.core.files import write_json
 class Staging:
     """A folder that holds new results until all are complete. It is removed when its `with` block ends."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, results: ResultsFolder, log: Path) -> None:
+        self._results = results
+        self._folder = paths.staging(log)
         self._staged: dict[Path, Path] = {}
 
     def __enter__(self) -> Self:
@@ -32,7 +34,7 @@ class Staging:
         """Move the files into place, with a record that gains their checksums."""
         outputs = {}
         for destination, staged in self._staged.items():
-            outputs[destination.relative_to(paths.RESULTS).as_posix()] = checksum(staged)
+            outputs[self._results.inside(destination)] = checksum(staged)
         # The record goes first, so that no result is ever on disk without the proof that bayesfig wrote it.
         write_json(record_path, record | {"outputs": outputs})
         for destination, staged in self._staged.items():
