@@ -11,6 +11,7 @@ from bayesfig.models.regression.problem import RegressionProblem
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.quantities.fit import BoundModel
 from bayesfig.text.labels import CATEGORICAL_CALL, abbreviated, literal, with_baselines
+from bayesfig.text.language import _
 
 LINE_HEIGHT = 0.2  # inches
 LINE_LENGTH = 60  # characters that fit across a single plot
@@ -27,12 +28,14 @@ def outcome_phrase(model: BoundModel) -> str:
     """Say which of two outcomes counts, or which category is the reference, or nothing if there is no such choice."""
     problem = model.problem
     if isinstance(problem, RegressionProblem) and problem.categories and not problem.family.ordered:
-        return f"Odds are against {model.outcome_label} = {literal(problem.categories[0])}"
+        return _(
+            "Odds are against {outcome} = {level}", outcome=model.outcome_label, level=literal(problem.categories[0])
+        )
     if model.problem.success is None:
         return ""
     if isinstance(model.problem, ProportionProblem):
         return f"{model.parameter_label('p')} = {chance_of_success(model)}"
-    return f"Model of {chance_of_success(model)}"
+    return _("Model of {probability}", probability=chance_of_success(model))
 
 
 def baseline_phrase(model: BoundModel, said: Collection[str] = ()) -> str:
@@ -46,7 +49,7 @@ def baseline_phrase(model: BoundModel, said: Collection[str] = ()) -> str:
             levels.append(f"{model.column_label(column)} = {literal(level)}")
     if not levels:
         return ""
-    return f"Baseline: {', '.join(levels)}"
+    return _("Baseline: {levels}", levels=", ".join(levels))
 
 
 def sentences(*phrases: str) -> str:

@@ -14,14 +14,15 @@ from bayesfig.figures.checks.prior import PriorFigure
 from bayesfig.figures.posterior.marginals import PosteriorFigure
 from bayesfig.figures.teaching.diagram import Diagram
 from bayesfig.models.base import Model
+from bayesfig.text.language import N_
 
 CHECK_KEYS = ("outcome", "x", "form", "by")  # Only the two predictive checks take these.
 CAPTIONS = {
-    "model": "Step 1: the model, with the priors that were used.",
-    "prior": "Step 2: what the priors imply, before any fitting.",
-    "diagnostics": "Step 3: whether independent chains agree.",
-    "posterior": "Step 4: the posterior, with each mode and {interval}.",
-    "predictive": "Step 5: the data beside the model's replicas.",
+    "model": N_("Step 1: the model, with the priors that were used."),
+    "prior": N_("Step 2: what the priors imply, before any fitting."),
+    "diagnostics": N_("Step 3: whether independent chains agree."),
+    "posterior": N_("Step 4: the posterior, with each mode and {interval}."),
+    "predictive": N_("Step 5: the data beside the model's replicas."),
 }
 
 

@@ -4,9 +4,10 @@ import numpy as np
 
 from bayesfig.core.arrays import Array, Generator
 from bayesfig.models.regression.observations import LEFT, RIGHT
+from bayesfig.text.language import N_
 
 # By side, a marker that points to where the real value lies, and its entry in a legend.
-CENSORED_MARKS = {RIGHT: ("^", "censored: truly higher"), LEFT: ("v", "censored: truly lower")}
+CENSORED_MARKS = {RIGHT: ("^", N_("censored: truly higher")), LEFT: ("v", N_("censored: truly lower"))}
 BINARY_JITTER = 0.06  # Without it, all the rows would lie on two lines.
 
 

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from bayesfig.core.arrays import Array
 from bayesfig.models.predicting import PredictingProblem
 from bayesfig.text.labels import literal
+from bayesfig.text.language import _
 from bayesfig.text.numbers import as_written
 
 MOST_VALUES = 6  # A column of numbers with more is cut into ranges.
@@ -87,7 +88,7 @@ def _names_things(problem: PredictingProblem, column: str) -> bool:
 def _range_name(low: float, high: float) -> str:
     if low == high:
         return short(low)
-    return f"{short(low)} to {short(high)}"
+    return _("{lower} to {upper}", lower=short(low), upper=short(high))
 
 
 def title_panels(axes: list[Axes], columns: int, column: str, names: list[str]) -> None:

@@ -14,6 +14,7 @@ from bayesfig.exhibits.inputs import Inputs
 from bayesfig.figures.base import Figure
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.stats.draws import Draws
+from bayesfig.text.language import _
 
 
 @dataclass
@@ -56,4 +57,4 @@ class UserFigure(Figure):
         if len(canvas.page.layers) == layers_before:
             for line in ax.lines:
                 canvas.record("line", x=line.get_xdata(), y=line.get_ydata())
-        canvas.describe(self.title or "A figure drawn by the project's own code.")
+        canvas.describe(self.title or _("A figure drawn by the project's own code."))

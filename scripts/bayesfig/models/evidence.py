@@ -7,8 +7,9 @@ from pydantic import BeforeValidator, Field, model_validator
 from bayesfig.core import limits
 from bayesfig.core.errors import UserError
 from bayesfig.core.spec import Number, Spec, Text, Texts, listed
-from bayesfig.text.labels import Label, as_label, series
-from bayesfig.text.numbers import number
+from bayesfig.text.labels import Label, alternatives, as_label, series
+from bayesfig.text.language import _
+from bayesfig.text.numbers import number, separated
 
 Weight = Annotated[Number, Field(ge=0)]
 Measurements = Annotated[list[Number], BeforeValidator(listed)]
@@ -52,18 +53,18 @@ class Evidence(Spec):
     @property
     def description(self) -> str:
         """A label that says what happened."""
-        return self.label or as_label(self._in_words())
+        return self.label or self._in_words()
 
     def _in_words(self) -> str:
         if self.rule_out and len(self.rule_out) == 1:
-            return f"{self.rule_out[0]} is impossible"
+            return _("{name} is impossible", name=as_label(self.rule_out[0]))
         if self.rule_out:
-            return f"{series(self.rule_out)} are impossible"
+            return _("{names} are impossible", names=series(map(as_label, self.rule_out)))
         if self.confirm:
-            return f"{' or '.join(self.confirm)} is responsible"
+            return _("{name} is responsible", name=alternatives(map(as_label, self.confirm)))
         if self.likelihood:
-            return "New observations"
-        outcomes = self.draw or [number(value) for value in self.measure or ()]
+            return _("New observations")
+        outcomes = [as_label(name) for name in self.draw or ()] or [number(value) for value in self.measure or ()]
         if len(outcomes) > MOST_OUTCOMES_LISTED:
-            return f"{len(outcomes)} observations"
-        return ", ".join(outcomes)
+            return _("{count} observations", count=len(outcomes))
+        return separated(*outcomes)

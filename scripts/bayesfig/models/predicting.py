@@ -12,6 +12,7 @@ from bayesfig.core.errors import UserError, require
 from bayesfig.data.table import Table
 from bayesfig.models.base import Problem
 from bayesfig.models.predictors import Predictor
+from bayesfig.text.language import _
 
 # "typical" is the group whose own effect is zero. Through a log or logit link, it is not the average group.
 Group = Literal["average", "typical"]
@@ -69,6 +70,12 @@ class PredictingProblem(Problem):
     has_bounded_mean = False
     heavy_tailed = False
     predicts_spread = False  # whether a predictor changes the spread, which no line of the mean could show
+
+    def per_unit(self, outcome: str) -> str:
+        """Return an outcome's label, with what predictions divide it by."""
+        if self.per:
+            return _("{outcome} per trial", outcome=outcome)
+        return outcome
 
     @property
     def undoes_to_median(self) -> bool:

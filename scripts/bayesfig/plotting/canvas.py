@@ -18,6 +18,7 @@ from bayesfig.core.arrays import Array, Generator
 from bayesfig.core.spec import Interval
 from bayesfig.plotting import theme
 from bayesfig.text.numbers import decimals_for, number
+from bayesfig.text.terms import interval_label
 
 # Ticks fall on these multiples of a power of ten. matplotlib's 2.5 would cost every label another digit.
 TICK_STEPS = [1, 2, 5, 10]
@@ -96,6 +97,11 @@ class Canvas:
     single: Axes | None = None  # set by `axes`
     subfigure: SubFigure | None = None  # set by `grid`
     drawn: list[Axes] = field(default_factory=list)
+
+    @property
+    def interval_label(self) -> str:
+        """The interval as it is printed. `interval.label` is for the CSV."""
+        return interval_label(self.interval.label)
 
     def axes(self) -> Axes:
         """Return one axes that fills the cell."""

@@ -11,6 +11,7 @@ from bayesfig.plotting import marks, outlines, theme
 from bayesfig.plotting.marks import Handles
 from bayesfig.plotting.outlines import View
 from bayesfig.stats.summaries import Discrete, Marginal, Sample
+from bayesfig.text.language import N_
 
 HEADROOM = 1.04  # so that the line along the top is not clipped
 FINEST_STEPS = 20  # With more values than this in a bin, one more or fewer cannot be seen.
@@ -21,7 +22,7 @@ class Shape(ABC):
     """Heights `y` at ascending points `x`, to be shown across `view`."""
 
     layer: str  # its name in a figure's CSV
-    unit = "Density"
+    unit = N_("Density")
 
     def __init__(self, x: Array, y: Array, view: View) -> None:
         self.x = x
@@ -56,7 +57,7 @@ class Bars(Shape):
     """The probability of each value of a discrete distribution."""
 
     layer = "mass"
-    unit = "Probability"
+    unit = N_("Probability")
 
     def __init__(self, marginal: Discrete, view: View) -> None:
         super().__init__(marginal.values, marginal.masses, view)

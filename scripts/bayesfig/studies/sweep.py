@@ -1,5 +1,6 @@
 """One model under a range of priors, sample sizes or seeds."""
 
+import re
 from dataclasses import replace
 from math import prod
 from typing import Annotated, Any, ClassVar, Literal, TypeVar
@@ -18,6 +19,8 @@ from bayesfig.quantities.fit import BoundModel
 from bayesfig.quantities.fitting import fit
 from bayesfig.quantities.workspace import Workspace
 from bayesfig.studies.base import Row, Study
+from bayesfig.text.labels import Label, literal
+from bayesfig.text.language import N_, _
 
 S = TypeVar("S", bound=Spec)
 Point = dict[str, Any]  # one value for each key that varies
@@ -28,6 +31,23 @@ MOST_PARAMETERS = 12
 MOST_CHECKED = 50
 # The keys that are the sweep's own, with the least value of each.
 OWN_KEYS = {"seed": 0, "rows": 1}
+KEY_LABELS = {
+    "seed": N_("Seed"),
+    "rows": N_("Rows"),
+    "data.size": N_("Sample size"),
+    "data.seed": N_("Seed"),
+    "data.filter": N_("Filter"),
+    "prior": N_("Prior"),
+    "formula": N_("Formula"),
+    "family": N_("Family"),
+    "link": N_("Link"),
+    "method": N_("Method"),
+    "points": N_("Grid points"),
+    "draws": N_("Draws"),
+    "successes": N_("Successes"),
+    "trials": N_("Trials"),
+    "noise": N_("Noise"),
+}
 # The keys that would change which files are read or what the results are called, with what to do instead.
 FIXED_KEYS = {
     "data": "only the keys of the model's own data set can vary, as `data.size`",
@@ -47,6 +67,8 @@ class Sweep(Study):
         "or the root `seed`.",
     )
 
+    labels: dict[str, Label] = Field({}, description="Labels by varied key.")
+
     figure_kind: ClassVar[str] = "sweep"
     table_kind: ClassVar[str] = "sweep"
     uses_interval: ClassVar[bool] = True
@@ -55,6 +77,19 @@ class Sweep(Study):
     def tasks(self) -> int:
         """The number of combinations."""
         return prod(len(values) for values in self.vary.values())
+
+    def key_label(self, key: str, model: BoundModel) -> str:
+        """Return the label that the config gives a varied key, or else the key in words."""
+        if key in self.labels:
+            return self.labels[key]
+        section, _dot, name = key.partition(".")
+        if section == "priors" and name:
+            return _("Prior of {parameter}", parameter=model.parameter_label(name))
+        if key.startswith("data.truth."):
+            return _("True {parameter}", parameter=model.parameter_label(key.removeprefix("data.truth.")))
+        if key in KEY_LABELS:
+            return _(KEY_LABELS[key])
+        return literal(re.sub("[._]", " ", key.removeprefix("data.")))
 
     def is_numeric(self, key: str) -> bool:
         """Whether a key's values are amounts, to be placed along an axis. Seeds are only labels."""
@@ -180,3 +215,8 @@ def _changed(spec: S, changes: dict[str, Any]) -> S:
         return type(spec).model_validate(written)
     except ValidationError as error:
         raise UserError(str(first_mistake(error))) from None
+
+
+def setting_label(setting: object) -> str:
+    """Return the label of one value of a varied key, such as a number or a prior."""
+    return localised_text(literal(setting))

@@ -10,6 +10,8 @@ from scipy.special import bdtr
 
 from bayesfig.core.arrays import Array, generator
 from bayesfig.text.labels import series
+from bayesfig.text.language import _
+from bayesfig.text.numbers import grouped
 
 # A truth is ranked among this many draws. That gives 200 ranks, which fall evenly into the bins.
 DRAWS = 199
@@ -83,14 +85,19 @@ class Verdict:
         """The verdict in words."""
         outside = [name for name in self.shares if not self.holds(name)]
         if outside:
-            verdict = f"Not calibrated: {series(outside)}"
+            verdict = _("Not calibrated: {quantities}", quantities=series(outside))
         elif self.passed:
-            verdict = "Calibrated"
+            verdict = _("Calibrated")
         else:
-            verdict = "Inconclusive"
+            verdict = _("Inconclusive")
         if self.failures:
-            return f"{verdict} ({self.simulations:,} simulations, of which {self.failures:,} could not be fitted)."
-        return f"{verdict} ({self.simulations:,} simulations)."
+            return _(
+                "{verdict} ({count} simulations, of which {failures} could not be fitted).",
+                verdict=verdict,
+                count=grouped(self.simulations),
+                failures=grouped(self.failures),
+            )
+        return _("{verdict} ({count} simulations).", verdict=verdict, count=grouped(self.simulations))
 
     @property
     def facts(self) -> dict[str, float]:

@@ -6,6 +6,9 @@ from bayesfig.core.arrays import Array
 from bayesfig.quantities.fit import BoundModel
 from bayesfig.stats.summaries.marginal import Pieces
 from bayesfig.tables.sheet import Cell, Number
+from bayesfig.text import numbers
+from bayesfig.text.labels import series
+from bayesfig.text.language import _
 from bayesfig.text.numbers import decimals_for, number
 
 # Numbers that need more places than this were computed, not written, and are shown to three significant digits.
@@ -15,7 +18,7 @@ ROUNDING = 1e-9
 
 def bracketed(pieces: Pieces, decimals: int | None) -> str:
     """Return an interval as text, such as "[0.00, 0.46] and [0.54, 1.00]"."""
-    return " and ".join(f"[{number(lower, decimals)}, {number(upper, decimals)}]" for lower, upper in pieces)
+    return series(numbers.bracketed(number(lower, decimals), number(upper, decimals)) for lower, upper in pieces)
 
 
 def decimals_to_show(spread: float, digits: int) -> int | None:
@@ -37,4 +40,4 @@ def outcome_notes(bound: BoundModel) -> list[str]:
     """Return a note that says which of two outcomes the model counts, if the data have words for them."""
     if bound.problem.success in (None, "1"):
         return []
-    return [f"The outcome that counts: {bound.outcome_label}."]
+    return [_("The outcome that counts: {outcome}.", outcome=bound.outcome_label)]

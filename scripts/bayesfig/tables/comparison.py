@@ -15,6 +15,8 @@ from bayesfig.tables.base import TableExhibit
 from bayesfig.tables.cells import bracketed, decimals_to_show, outcome_notes
 from bayesfig.tables.sheet import Cell, Number, Sheet
 from bayesfig.text.labels import Label
+from bayesfig.text.language import _
+from bayesfig.text.terms import interval_label
 
 # A digit more than in a summary, since the point may be to see how closely two methods agree.
 SD_DIGITS = 3
@@ -72,8 +74,8 @@ class Comparison(TableExhibit):
         decimals = _shared_decimals(list(marginals.values()))
 
         quantity = inputs.model(self.models[0]).parameter_label(self.parameter)
-        headings = ["Source", "Mean", "Median", "Mode"]
-        headings += [interval.label.removesuffix(" interval") for interval in intervals]
+        headings = [_("Source"), _("Mean"), _("Median"), _("Mode")]
+        headings += [interval_label(interval.label).removesuffix(" interval") for interval in intervals]
         headings += [question.label(quantity) for question in self.questions]
         rows = [[label, *self._cells(marginal, intervals, decimals)] for label, marginal in marginals.items()]
 

@@ -16,6 +16,9 @@ from bayesfig.models.hypotheses import Bag, HypothesesProblem
 from bayesfig.tables.base import TableExhibit
 from bayesfig.tables.sheet import Bar, Cell, Column, Marbles, Number, Part, Sheet
 from bayesfig.text.labels import as_label
+from bayesfig.text.language import _
+from bayesfig.text.numbers import grouped
+from bayesfig.text.terms import capitalised
 
 Heading = Literal["name", "counts", "marbles", "ways", "prior", "likelihood", "posterior", "simulated"]
 NEED_A_BAG = {"counts", "marbles", "ways", "simulated"}
@@ -82,16 +85,16 @@ class _Builder:
 
     def add_name(self) -> None:
         """Add the possibilities. A bag is named by its count of the first colour."""
-        heading = self.problem.model.labels.get("is", "Possibility")
+        heading = self.problem.model.labels.get("is", _("Possibility"))
         if self.problem.bag:
-            heading = as_label(self._bag.colours[0].capitalize())
+            heading = capitalised(as_label(self._bag.colours[0]))
         self.sheet.columns.append(Column.of(heading, map(as_label, self.problem.possibilities)))
 
     def add_counts(self) -> None:
         """Add each bag's count of each colour."""
         colours = self._bag.colours
         for colour, counts in zip(colours, self.problem.marbles_matching(colours), strict=True):
-            self._add(colour, (as_label(colour.capitalize()),), counts, Number)
+            self._add(colour, (capitalised(as_label(colour)),), counts, Number)
 
     def add_marbles(self) -> None:
         """Add a picture of each bag."""
@@ -99,7 +102,7 @@ class _Builder:
         bags = []
         for count in range(size + 1):
             bags.append(Marbles((0,) * count + (1,) * (size - count), tuple(self._bag.colours)))
-        self.sheet.columns.append(Column.of("Bag", bags))
+        self.sheet.columns.append(Column.of(_("Bag"), bags))
 
     def add_ways(self) -> None:
         """Add the number of ways in which each bag could give all the marbles drawn so far."""
@@ -107,21 +110,21 @@ class _Builder:
         ways = [prod(counts) for counts in matching.T.tolist()]  # Python's integers do not overflow.
         if max(ways) > sys.float_info.max:
             raise UserError("there are too many ways to print; leave out `ways`, or give an earlier `step`", "columns")
-        self._add("ways", ("Ways",), ways, Number)
+        self._add("ways", (_("Ways"),), ways, Number)
 
     def add_prior(self) -> None:
         """Add the probabilities from before the step."""
         before = max(self.step - 1, 0)
-        self._add("prior", self._belief_heading(before, "Prior"), self.problem.beliefs[before], Bar)
+        self._add("prior", self._belief_heading(before, _("Prior")), self.problem.beliefs[before], Bar)
 
     def add_likelihood(self) -> None:
         """Add the likelihood of the step's own evidence."""
         likelihoods = np.exp(self.problem.log_likelihoods[self.step - 1])
-        self._add("likelihood", ("Likelihood",), likelihoods, _likelihood_cell)
+        self._add("likelihood", (_("Likelihood"),), likelihoods, _likelihood_cell)
 
     def add_posterior(self) -> None:
         """Add the probabilities from after the step."""
-        self._add("posterior", self._belief_heading(self.step, "Posterior"), self.problem.beliefs[self.step], Bar)
+        self._add("posterior", self._belief_heading(self.step, _("Posterior")), self.problem.beliefs[self.step], Bar)
 
     def add_simulated(self) -> None:
         """Add the posterior as it is found by drawing marbles one at a time, and keeping the sequences that match."""
@@ -132,10 +135,13 @@ class _Builder:
         weights = matches * prior
         if not weights.any():
             raise UserError("no simulated sequence matched the data; raise it", "simulations")
-        self._add("simulated", ("Simulated",), weights / weights.sum(), Bar)
-        note = f"Simulated: each bag's share of the matches, in {self.simulations:,} sequences from each"
+        self._add("simulated", (_("Simulated"),), weights / weights.sum(), Bar)
+        note = _(
+            "Simulated: each bag's share of the matches, in {count} sequences from each",
+            count=grouped(self.simulations),
+        )
         if not np.allclose(prior, prior[0]):
-            note += ", weighted by its prior"
+            note = _("{label}, weighted by its prior", label=note)
         self.sheet.notes.append(f"{note}.")
 
     def _add(self, fact: str, heading: tuple[Part, ...], values: Iterable, cell: Callable[[float], Cell]) -> None:
@@ -158,7 +164,7 @@ class _Builder:
         if not is_all_drawn or not 0 < len(drawn) <= MOST_IN_HEADING:
             return (word,)
         colours = tuple(self._bag.colours)
-        return "P(bag | ", Marbles(tuple(map(colours.index, drawn)), colours), ")"
+        return _("P(bag |") + " ", Marbles(tuple(map(colours.index, drawn)), colours), ")"
 
 
 def _likelihood_cell(likelihood: float) -> Number:

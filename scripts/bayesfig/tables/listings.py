@@ -16,6 +16,8 @@ from bayesfig.tables.base import TableExhibit
 from bayesfig.tables.cells import number_cells
 from bayesfig.tables.sheet import Cell, Column, Sheet
 from bayesfig.text.labels import literal
+from bayesfig.text.language import _
+from bayesfig.text.numbers import grouped
 
 # Cells that can be read as numbers but would not be recognised as printed: 007, an 18-digit key, TRUE.
 NOT_AN_AMOUNT = r"0\d+|\d{16,}|[A-Za-z]+"
@@ -48,8 +50,8 @@ class Counts(TableExhibit):
         steps = np.arange(problem.trials + 1)
         successes = np.cumulative_sum(problem.observed.astype(int), include_initial=True)
         columns = [
-            Column.of("Step", number_cells(steps)),
-            Column.of("Seen", ["", *seen]),
+            Column.of(_("Step"), number_cells(steps)),
+            Column.of(_("Seen"), ["", *seen]),
             Column.of(success, number_cells(successes)),
             Column.of(failure, number_cells(steps - successes)),
         ]
@@ -80,7 +82,7 @@ class DataTable(TableExhibit):
         for name in self.columns or table.names:
             sheet.columns.append(Column.of(inputs.column_label(self.data, name), _cells(shown, name)))
         if len(shown) < len(table):
-            sheet.notes.append(f"The first {self.rows} of {len(table):,} rows.")
+            sheet.notes.append(_("The first {shown} of {total} rows.", shown=self.rows, total=grouped(len(table))))
         return sheet
 
 

@@ -15,22 +15,28 @@ from bayesfig.stats.loo import MOST_REFITS, RELIABLE_K
 from bayesfig.tables.base import TableExhibit
 from bayesfig.tables.sheet import Column, Number, Sheet
 from bayesfig.text.labels import literal
+from bayesfig.text.language import N_, _
+from bayesfig.text.numbers import localised
 
 # The heading and the decimal places of each statistic.
 COLUMNS = {
-    "elpd": ("ELPD", 1),
-    "se": ("SE", 1),
-    "difference": ("Difference", 1),
-    "difference_se": ("SE of difference", 1),
-    "p_loo": ("Effective parameters", 1),
-    "refitted": ("Rows refitted", 0),
-    "unreliable": ("Rows unreliable", 0),
+    "elpd": (N_("ELPD"), 1),
+    "se": (N_("SE"), 1),
+    "difference": (N_("Difference"), 1),
+    "difference_se": (N_("SE of difference"), 1),
+    "p_loo": (N_("Effective parameters"), 1),
+    "refitted": (N_("Rows refitted"), 0),
+    "unreliable": (N_("Rows unreliable"), 0),
 }
 # What each count of rows means. A count has a column, and this note, only if it is not zero for every model.
 NOTES = {
-    "refitted": "A row that is too influential for importance sampling is scored by refitting the model without it.",
-    "unreliable": f"An unreliable row has a Pareto k above {RELIABLE_K} and no refit: either the refit failed, or the "
-    f"model had used its {MOST_REFITS}. That model's ELPD is probably too high.",
+    "refitted": N_(
+        "A row that is too influential for importance sampling is scored by refitting the model without it."
+    ),
+    "unreliable": N_(
+        "An unreliable row has a Pareto k above {limit} and no refit: either the refit failed, or the "
+        "model had used its {refits}. That model's ELPD is probably too high."
+    ),
 }
 
 
@@ -66,20 +72,24 @@ class Loo(TableExhibit):
         ranked = sorted(scores, key=lambda name: -scores[name]["elpd"] @ scores[name]["weight"])
         statistics = {name: _statistics(scores[name], best=scores[ranked[0]]) for name in ranked}
 
-        sheet = Sheet([Column.of("Model", [literal(name) for name in ranked])])
-        sheet.notes.append("A higher ELPD predicts better; differences are from the best model.")
+        sheet = Sheet([Column.of(_("Model"), [literal(name) for name in ranked])])
+        sheet.notes.append(_("A higher ELPD predicts better; differences are from the best model."))
         for name in corrections:
             outcome = literal(problems[name].outcome)
             sheet.notes.append(
-                f"'{literal(name)}' predicts {outcome}; the Jacobian puts its ELPD on the original scale."
+                _(
+                    "'{model}' predicts {outcome}; the Jacobian puts its ELPD on the original scale.",
+                    model=literal(name),
+                    outcome=outcome,
+                )
             )
         for key, (heading, decimals) in COLUMNS.items():
             values = [statistics[name][key] for name in ranked]
             if key in NOTES:
                 if not any(values):
                     continue
-                sheet.notes.append(NOTES[key])
-            sheet.columns.append(Column.of(heading, [Number(value, decimals) for value in values]))
+                sheet.notes.append(_(NOTES[key], limit=localised(str(RELIABLE_K)), refits=MOST_REFITS))
+            sheet.columns.append(Column.of(_(heading), [Number(value, decimals) for value in values]))
         for name in ranked:
             sheet.state(name, statistics[name])
         return sheet

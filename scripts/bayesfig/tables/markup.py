@@ -10,6 +10,7 @@ from bayesfig.plotting.marks import marble_colours
 from bayesfig.tables.sheet import BAR_EMS, BAR_STRENGTH, Bar, Cell, Column, Marbles, Sheet, as_text
 from bayesfig.text import latex
 from bayesfig.text.labels import plain
+from bayesfig.text.language import current
 
 TABLE_STYLE = "border-collapse:collapse;border-block:2px solid;font-variant-numeric:lining-nums tabular-nums"
 LATEX_ALIGNMENTS = {"left": "l", "right": "r"}
@@ -23,7 +24,7 @@ def html(sheet: Sheet, name: str) -> str:
     """Return a web page, with this name for its title, that holds only the table."""
     lines = [
         "<!doctype html>",
-        '<html lang="en">',
+        f'<html lang="{current().code.replace("_", "-")}">',
         '<meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width">',
         f"<title>{escape(name)}</title>",
@@ -104,7 +105,7 @@ def _latex_cell(cell: Cell, sheet: Sheet) -> str:
         return _latex_marbles(cell)
     if isinstance(cell, Bar):
         rule = rf"\rule{{{BAR_EMS * sheet.length(cell):.2f}em}}{{1.5ex}}"
-        return f"{cell}~{{{_latex_colour(_bar_colour())}{rule}}}"
+        return f"{latex.label(str(cell))}~{{{_latex_colour(_bar_colour())}{rule}}}"
     return latex.label(str(cell))
 
 

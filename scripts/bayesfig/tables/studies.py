@@ -11,12 +11,15 @@ from bayesfig.core.spec import Name
 from bayesfig.exhibits.inputs import Inputs
 from bayesfig.stats.summaries.marginal import Pieces
 from bayesfig.studies.calibration import Calibration
-from bayesfig.studies.sweep import Sweep
+from bayesfig.studies.sweep import Sweep, setting_label
 from bayesfig.studies.verdict import FALSE_ALARMS, Verdict
 from bayesfig.tables.base import TableExhibit
 from bayesfig.tables.cells import bracketed, decimals_to_show, number_cells, outcome_notes
 from bayesfig.tables.sheet import Cell, Column, Number, Sheet
 from bayesfig.text.labels import literal, series
+from bayesfig.text.language import _
+from bayesfig.text.numbers import grouped, localised
+from bayesfig.text.terms import interval_label
 
 # Where there is no sd to round by, an interval is taken to be this many sds wide.
 INTERVAL_SDS = 4
@@ -43,25 +46,35 @@ class SweepTable(TableExhibit):
         decimals_by_name = {name: _decimals(own) for name, own in rows.groupby("parameter")}
         decimals = [decimals_by_name[name] for name in rows["parameter"]]
 
-        columns = [Column.of("Parameter", [bound.parameter_label(name) for name in rows["parameter"]])]
+        columns = [Column.of(_("Parameter"), [bound.parameter_label(name) for name in rows["parameter"]])]
         for key in sorted(sweep.vary):
-            columns.append(Column.of(literal(key), _setting_cells(rows[key])))
-        headings = {"mean": "Mean", "sd": "SD"}
+            columns.append(Column.of(sweep.key_label(key, bound), _setting_cells(rows[key])))
+        headings = {"mean": _("Mean"), "sd": _("SD")}
         if rows["mean"].isna().any():
-            headings["median"] = "Median"
+            headings["median"] = _("Median")
         for key, heading in headings.items():
             columns.append(Column.of(heading, map(Number, rows[key], decimals)))
         intervals = map(bracketed, rows["pieces"].map(_read_pieces), decimals)
-        columns.append(Column.of(rows["interval"].iloc[0], intervals))
+        columns.append(Column.of(interval_label(rows["interval"].iloc[0]), intervals))
 
         notes = []
         if "success" not in sweep.vary:
             notes += outcome_notes(bound)
         if rows["rows_dropped"].any():
-            notes.append(f"Rows with missing values were left out: up to {rows['rows_dropped'].max():,} in a fit.")
+            notes.append(
+                _(
+                    "Rows with missing values were left out: up to {count} in a fit.",
+                    count=grouped(rows["rows_dropped"].max()),
+                )
+            )
         heavy = [bound.parameter_label(name) for name in rows.loc[rows["sd"].isna(), "parameter"].unique()]
         if heavy:
-            notes.append(f"Where a mean or an sd is blank, the tails of {series(heavy)} are too heavy for one.")
+            notes.append(
+                _(
+                    "Where a mean or an sd is blank, the tails of {parameters} are too heavy for one.",
+                    parameters=series(heavy),
+                )
+            )
         return Sheet(columns, notes, {"fits": sweep.tasks})
 
 
@@ -79,7 +92,7 @@ def _read_pieces(written: str) -> Pieces:
 def _setting_cells(settings: pd.Series) -> list[Cell]:
     if pd.api.types.is_numeric_dtype(settings):
         return number_cells(settings.to_numpy())
-    return [literal(setting) for setting in settings]
+    return [setting_label(setting) for setting in settings]
 
 
 class CalibrationTable(TableExhibit):
@@ -99,15 +112,21 @@ class CalibrationTable(TableExhibit):
         rows: list[list[Cell]] = []
         for name, p_value in verdict.p_values.items():
             if not verdict.fits:
-                finding = "none"
+                finding = _("none")
             elif verdict.holds(name):
-                finding = "uniform"
+                finding = _("uniform")
             else:
-                finding = "not uniform"
+                finding = _("not uniform")
             rows.append([bound.parameter_label(name), Number(p_value, P_VALUE_DECIMALS), finding])
 
-        sheet = Sheet.of_rows(["Quantity", "p-value", "Ranks"], rows)
+        sheet = Sheet.of_rows([_("Quantity"), _("p-value"), _("Ranks")], rows)
         sheet.notes.append(literal(verdict.sentence))
-        sheet.notes.append(f"A quantity fails if its p-value is below {FALSE_ALARMS} / {len(rows)}.")
+        sheet.notes.append(
+            _(
+                "A quantity fails if its p-value is below {level} / {count}.",
+                level=localised(f"{FALSE_ALARMS:g}"),
+                count=len(rows),
+            )
+        )
         sheet.facts |= verdict.facts
         return sheet

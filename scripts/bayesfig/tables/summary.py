@@ -16,7 +16,9 @@ from bayesfig.tables.base import TableExhibit
 from bayesfig.tables.cells import bracketed, decimals_to_show
 from bayesfig.tables.sheet import Cell, Number, Sheet
 from bayesfig.text.labels import literal
+from bayesfig.text.language import N_, _
 from bayesfig.text.numbers import number
+from bayesfig.text.terms import interval_label
 
 Statistic = Literal[
     "prior", "mean", "sd", "median", "mode", "interval", "above_zero", "ess_bulk", "ess_tail", "r_hat", "mcse_mean"
@@ -26,16 +28,16 @@ RATIO_COLUMNS: list[Statistic] = ["median", "interval"]
 # These would not agree with the log scale, on which a ratio is estimated.
 NOT_OF_RATIOS = {"mean", "sd", "mode", "mcse_mean"}
 HEADINGS = {
-    "prior": "Prior",
-    "mean": "Mean",
-    "sd": "SD",
-    "median": "Median",
-    "mode": "Mode",
+    "prior": N_("Prior"),
+    "mean": N_("Mean"),
+    "sd": N_("SD"),
+    "median": N_("Median"),
+    "mode": N_("Mode"),
     "above_zero": "P(> 0)",
-    "ess_bulk": "Bulk ESS",
-    "ess_tail": "Tail ESS",
+    "ess_bulk": N_("Bulk ESS"),
+    "ess_tail": N_("Tail ESS"),
     "r_hat": r"$\hat{R}$",
-    "mcse_mean": "MCSE",
+    "mcse_mean": N_("MCSE"),
 }
 # The places of the statistics that are not in the parameter's units. None stands for three significant digits.
 DECIMALS = {"above_zero": 3, "ess_bulk": 0, "ess_tail": 0, "r_hat": 3, "mcse_mean": None}
@@ -84,17 +86,20 @@ class Summary(TableExhibit):
             rows.append([label, *self._cells(columns, marginal, statistics[name], prior, interval)])
             if marginal.heavy_tails and NEED_MOMENTS.intersection(columns):
                 median = number(marginal.median, self._decimals(marginal))
-                notes.append(f"{label}: {marginal.note} The median is {median}.")
+                notes.append(
+                    _("{parameter}: {note} The median is {median}.", parameter=label, note=marginal.note, median=median)
+                )
 
-        headings = HEADINGS | {"name": listing.heading or "Parameter", "interval": interval.label}
+        headings = {key: _(heading) for key, heading in HEADINGS.items()}
+        headings |= {"name": listing.heading or _("Parameter"), "interval": interval_label(interval.label)}
         if listing.as_ratios:
             headings |= {
-                "name": "Parameter",
+                "name": _("Parameter"),
                 "median": listing.heading,
                 "above_zero": "P(> 1)",
-                "prior": "Prior of the log",
+                "prior": _("Prior of the log"),
             }
-            notes.append("Medians, with intervals found on the log scale.")
+            notes.append(_("Medians, with intervals found on the log scale."))
         sheet = Sheet.of_rows([headings[key] for key in ("name", *columns)], rows)
         sheet.notes = notes
         for name, values in statistics.items():

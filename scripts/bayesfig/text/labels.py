@@ -6,12 +6,14 @@ becomes a label through `as_label`, and anything from data through `literal`.
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import reduce
 from typing import Annotated
 
 from pydantic import AfterValidator
 
 from bayesfig.core.errors import UserError
 from bayesfig.core.spec import Text
+from bayesfig.text.language import _
 
 DOLLAR_SIGN = re.compile(r"(?<!\\)\$")
 # Pandoc's rule: maths has no space just inside its dollar signs, and no digit just after them. We also take the dollar
@@ -140,7 +142,12 @@ def series(items: Iterable[str]) -> str:
     *rest, last = items
     if not rest:
         return last
-    return f"{', '.join(rest)} and {last}"
+    return _("{first} and {last}", first=", ".join(rest), last=last)
+
+
+def alternatives(items: Iterable[str]) -> str:
+    """Return the items as a sentence offers them: a or b or c."""
+    return reduce(lambda first, last: _("{first} or {last}", first=first, last=last), items)
 
 
 def _checked_label(text: str) -> str:

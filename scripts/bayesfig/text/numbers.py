@@ -1,5 +1,6 @@
 """Numbers as they are printed."""
 
+import re
 from math import floor, isfinite, isinf, isnan, log10
 
 from bayesfig.text.language import current
@@ -106,3 +107,15 @@ def _positional(value: float, decimals: int) -> str:
     if abs(value) >= SMALLEST_GROUPED:
         return f"{value:,.{places}f}"
     return f"{value:z.{places}f}"
+
+
+def grouped(count: float) -> str:
+    """Return a count with its thousands marked."""
+    return localised(f"{count:,.0f}")
+
+
+def localised_text(text: str) -> str:
+    """Return text in the config's notation, such as normal(0, 2.5), with the language's marks."""
+    if current().decimal_mark == ",":
+        text = text.replace(", ", "; ")
+    return re.sub(r"(?<=\d)\.(?=\d)", current().decimal_mark, text)

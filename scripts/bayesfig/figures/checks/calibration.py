@@ -17,6 +17,7 @@ from bayesfig.plotting.canvas import Canvas
 from bayesfig.plotting.pages import Size
 from bayesfig.studies.calibration import Calibration
 from bayesfig.studies.verdict import LEVELS, Verdict
+from bayesfig.text.language import _
 
 VERDICT_HEIGHT = 0.5  # inches
 
@@ -52,9 +53,9 @@ class CalibrationFigure(Figure):
             ax.set(title=model.parameter_label(name), xlim=(0, 1))
             canvas.record("ECDF difference", parameter=name, x=LEVELS, y=difference, lower=lower, upper=upper)
         for ax in axes[-columns:]:
-            ax.set_xlabel("Fractional rank")
+            ax.set_xlabel(_("Fractional rank"))
         for ax in axes[::columns]:
-            ax.set_ylabel("ECDF − uniform")
-        canvas.key(None, f"99% simultaneous band. {verdict.sentence}", band)
+            ax.set_ylabel(_("ECDF − uniform"))
+        canvas.key(None, _("99% simultaneous band. {verdict}", verdict=verdict.sentence), band)
         canvas.state(verdict.facts)
-        canvas.describe(f"Rank ECDFs against their band. {verdict.sentence}")
+        canvas.describe(_("Rank ECDFs against their band. {verdict}", verdict=verdict.sentence))

@@ -26,6 +26,9 @@ from bayesfig.plotting.canvas import Canvas
 from bayesfig.plotting.pages import Size
 from bayesfig.quantities.fit import BoundModel, FittedModel
 from bayesfig.stats.summaries import Marginal
+from bayesfig.text.labels import plain
+from bayesfig.text.language import _
+from bayesfig.text.numbers import grouped, localised, number
 
 MOST_BY_DEFAULT = 6  # rows that fit a page
 TRACE_POINTS = 250  # More would print as a solid block.
@@ -94,19 +97,23 @@ class Diagnostics(ModelFigure):
             row.draw_autocorrelation(lag_ax)
             found = draws.diagnostics.get(name)
             if found:
-                rank_ax.set_title(rf"$\hat{{R}}$ = {found['r_hat']:.3f}", fontweight="normal")
-                lag_ax.set_title(f"ESS = {found['ess_bulk']:,.0f}", fontweight="normal")
+                rank_ax.set_title(rf"$\hat{{R}}$ = {number(found['r_hat'], 3)}", fontweight="normal")
+                lag_ax.set_title(_("ESS = {ess}", ess=grouped(found["ess_bulk"])), fontweight="normal")
                 canvas.state(found, name)
             elif draws.known:
-                lag_ax.set_title("independent draws", fontweight="normal")
-        trace_ax.set_xlabel("Draw")
-        rank_ax.set_xlabel("Rank (flat is good)")
-        lag_ax.set_xlabel("Autocorrelation, by lag")
+                lag_ax.set_title(_("independent draws"), fontweight="normal")
+        trace_ax.set_xlabel(_("Draw"))
+        rank_ax.set_xlabel(_("Rank (flat is good)"))
+        lag_ax.set_xlabel(_("Autocorrelation, by lag"))
         marks.whole_ticks(lag_ax.xaxis)
         if self.parameters is None and len(names) < len(fit.parameters):
             canvas.key(None, _left_out(names, fit))
         canvas.describe(
-            f"Traces, rank histograms and autocorrelations of {len(chains)} chains, for {', '.join(names)}."
+            _(
+                "Traces, rank histograms and autocorrelations of {count} chains, for {parameters}.",
+                count=len(chains),
+                parameters=plain(", ".join(map(fit.parameter_label, names))),
+            )
         )
 
     def _names(self, inputs: Inputs) -> list[str]:
@@ -149,12 +156,16 @@ def _with_slowest(names: list[str], fit: FittedModel) -> list[str]:
 
 def _left_out(names: list[str], fit: FittedModel) -> str:
     """Say how many parameters there are, and the worst diagnostics of any."""
-    count = f"{len(names)} of {len(fit.parameters):,} parameters"
+    count = _("{shown} of {total} parameters", shown=len(names), total=grouped(len(fit.parameters)))
     found = pd.DataFrame(fit.draws.diagnostics.values())
     if found.empty:
         return count
-    worst = rf"$\hat{{R}}$ ≤ {found['r_hat'].max():.3f} and ESS ≥ {found['ess_bulk'].min():,.0f}"
-    return f"{count}; the last has the least ESS of the rest. All have {worst}."
+    worst = _(
+        r"$\hat{R}$ ≤ {r_hat} and ESS ≥ {ess}",
+        r_hat=localised(f"{found['r_hat'].max():.3f}"),
+        ess=grouped(found["ess_bulk"].min()),
+    )
+    return _("{shown}; the last has the least ESS of the rest. All have {bounds}.", shown=count, bounds=worst)
 
 
 @dataclass
@@ -175,7 +186,7 @@ class _Row:
         ax.margins(x=0)
         if self.marginal.heavy_tails:  # A few far draws would flatten all the others.
             ax.set_ylim(outlines.view(self.marginal))
-            label += " (tails cut off)"
+            label = _("{label} (tails cut off)", label=label)
         ax.set_title(label)
 
     def draw_ranks(self, ax: Axes) -> None:
@@ -198,5 +209,5 @@ class _Row:
     def _lines(self, ax: Axes, layer: str, x: Array, lines: Array, width: float, drawstyle: str = "default") -> None:
         for index, y in enumerate(lines):
             [line] = ax.plot(x, y, color=f"C{index}", linewidth=theme.line(width), drawstyle=drawstyle, alpha=0.85)
-            self.canvas.key(None, f"chain {index + 1}", line)
+            self.canvas.key(None, _("chain {number}", number=index + 1), line)
         self.canvas.record_lines(layer, "chain", x, lines, parameter=self.name)

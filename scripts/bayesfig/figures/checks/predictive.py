@@ -23,6 +23,7 @@ from bayesfig.plotting.canvas import Canvas
 from bayesfig.plotting.pages import Size
 from bayesfig.quantities.fit import BoundModel
 from bayesfig.text.labels import plain
+from bayesfig.text.language import _
 
 MOST_OVERLAID = 4  # More strata on one axes could not be told apart.
 
@@ -114,4 +115,4 @@ def _draw_overlaid(canvas: Canvas, ax: Axes, model: BoundModel, replicates: Repl
         Shares(canvas, model, replicates).overlay(plots)
     else:
         Survival(canvas, model, replicates).overlay(plots)
-    canvas.describe(f"Beside that, the same by {plain(column)}.")
+    canvas.describe(_("Beside that, the same by {column}.", column=plain(column)))

@@ -21,6 +21,8 @@ from bayesfig.plotting.pages import Size
 from bayesfig.plotting.shape import shape_of
 from bayesfig.quantities.fit import BoundModel
 from bayesfig.text.labels import literal, plain
+from bayesfig.text.language import _
+from bayesfig.text.numbers import grouped
 
 MOST_PRIORS = 12
 
@@ -93,11 +95,11 @@ def _draw_priors(canvas: Canvas, model: BoundModel) -> None:
         _draw_prior(canvas, ax, node)
     left_out = ""
     if len(nodes) < len(priors):
-        left_out = f"The first {len(nodes)} of {len(priors):,} priors"
+        left_out = _("The first {shown} of {total} priors", shown=len(nodes), total=grouped(len(priors)))
     coding = sentences(left_out, outcome_phrase(model), baseline_phrase(model))
     if coding:
         canvas.key(None, coding)
-    canvas.describe(f"The priors of {literal(model.name)}, each on its own axis.")
+    canvas.describe(_("The priors of {model}, each on its own axis.", model=literal(model.name)))
 
 
 def _draw_prior(canvas: Canvas, ax: Axes, node: Node) -> None:
@@ -111,5 +113,5 @@ def _draw_prior(canvas: Canvas, ax: Axes, node: Node) -> None:
     else:
         marks.filled(ax, np.arange(2), np.ones(2))
         ax.set(xlim=(0, 1), ylim=(0, 3), xticks=[])
-        canvas.note(ax, "improper: no draws", 0.5, 1, color=theme.GREY)
+        canvas.note(ax, _("improper: no draws"), 0.5, 1, color=theme.GREY)
         canvas.record("flat", parameter=plain(name))

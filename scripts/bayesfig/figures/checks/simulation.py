@@ -20,12 +20,17 @@ from bayesfig.plotting.marks import MOST_NAMED
 from bayesfig.plotting.pages import Size
 from bayesfig.quantities.fit import BoundModel
 from bayesfig.text.labels import plain
+from bayesfig.text.language import N_, _
 
 PANEL_HEIGHTS = [2.3, 1.9, 1.6, 1.3]  # inches, for one row of panels, for two, for three and for more
 CATEGORY_HEIGHT = 0.25  # inches for each name, where they go down the page
 AXIS_HEIGHT = 0.8  # inches for the x axis and a title or legend
 FORM_HELP = "How to compare the data, drawn alone: `density`, `cumulative`, `shares`, `rootogram`, `survival`, "
 FORM_HELP += "`calibration` or `total`. By default, as suits the outcome."
+SOURCES = {
+    "prior": N_("{form} of the observed {outcome} and of data simulated from the prior"),
+    "posterior": N_("{form} of the observed {outcome} and of data simulated from the posterior"),
+}
 BY_HELP = "A column, for a panel for each of its levels, or for each third of its numbers."
 
 
@@ -77,12 +82,12 @@ class SimulationFigure(OutcomeFigure):
             form = forms.default_form(shown, len(strata or [None]))(canvas, model, shown)
 
         outcome = plain(form.outcome_label)
-        sentence = f"{form.title} of the observed {outcome} and of data simulated from the {source}"
+        sentence = _(SOURCES[source], form=_(form.title), outcome=outcome)
         if strata is None:
             form.draw(Plot(ax or canvas.axes(), shown))
         else:
             _draw_panels(form, strata)
-            sentence += f", by {plain(model.column_label(strata.column))}"
+            sentence = _("{label}, by {column}", label=sentence, column=plain(model.column_label(strata.column)))
         canvas.describe(f"{sentence}.")
         canvas.state({"interval": canvas.interval.label})
         return replicates

@@ -18,8 +18,12 @@ from bayesfig.figures.sizes import FULL_WIDTH, columns_for, rows_for
 from bayesfig.plotting import marks, theme
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.plotting.pages import Size
-from bayesfig.studies.sweep import Sweep
-from bayesfig.text.labels import literal
+from bayesfig.quantities.fit import BoundModel
+from bayesfig.studies.sweep import Sweep, setting_label
+from bayesfig.text.labels import plain, series
+from bayesfig.text.language import _
+from bayesfig.text.numbers import separated
+from bayesfig.text.terms import interval_label
 
 MOST_BY_DEFAULT = 12
 MOST_ROWS = 30  # Past this many named values, a plot grows no taller.
@@ -67,7 +71,7 @@ class SweepFigure(Figure):
         rows = inputs.study_rows(self.study)
         rows = rows[rows["parameter"].isin(names)]
         centre = "median" if rows["mean"].isna().any() else "mean"
-        plot = _SweepPlot(canvas, sweep, key, centre, rows["interval"].iloc[0])
+        plot = _SweepPlot(canvas, sweep, model, key, centre, rows["interval"].iloc[0])
 
         columns = columns_for(len(names))
         axes = canvas.flow(len(names), columns, sharex=plot.is_numeric, sharey=not plot.is_numeric)
@@ -78,10 +82,17 @@ class SweepFigure(Figure):
             canvas.state({f"lowest_{centre}": own[centre].min(), f"highest_{centre}": own[centre].max()}, name)
         if not plot.is_numeric:
             for ax in axes[::columns]:
-                ax.set_ylabel(literal(key))
+                ax.set_ylabel(plot.name(key))
         if not any(map(_can_change_coding, sweep.vary)):
             key_coding(canvas, model, names)
-        canvas.describe(f"The posterior {centre} and interval of {', '.join(names)}, as {key} varies.")
+        canvas.describe(
+            _(
+                "The posterior {centre} and interval of {parameters}, as {key} varies.",
+                centre=_(centre),
+                parameters=plain(", ".join(map(model.parameter_label, names))),
+                key=plain(plot.name(key)),
+            )
+        )
 
     def _names(self, inputs: Inputs) -> list[str]:
         reported = inputs.study(self.study, Sweep).names(inputs)
@@ -107,6 +118,7 @@ class _SweepPlot:
 
     canvas: Canvas
     sweep: Sweep
+    model: BoundModel
     key: str
     centre: str
     interval: str
@@ -136,6 +148,10 @@ class _SweepPlot:
         """Whether the values are positive, and span enough for a log axis."""
         return self.is_numeric and 0 < LOGARITHMIC_RATIO * min(self.values) <= max(self.values)
 
+    def name(self, key: str) -> str:
+        """Return the label of a varied key."""
+        return self.sweep.key_label(key, self.model)
+
     def draw(self, ax: Axes, rows: pd.DataFrame, label: str) -> None:
         """Draw the study's rows for one parameter, which has this label."""
         is_cloud = self.series_count > MOST_SERIES
@@ -143,18 +159,18 @@ class _SweepPlot:
         all_series = [((), rows)]
         if self.others:
             all_series = list(rows.groupby(self.others, sort=False))
-        for index, (setting, series) in enumerate(all_series):
-            positions = self._positions(series[self.key], index)
-            ends = series["lower"], series["upper"]
+        for index, (setting, own) in enumerate(all_series):
+            positions = self._positions(own[self.key], index)
+            ends = own["lower"], own["upper"]
             style = self._style(index, is_cloud)
-            handles = marks.intervals(ax, positions, series[self.centre], *ends, style, horizontal=not self.is_numeric)
+            handles = marks.intervals(ax, positions, own[self.centre], *ends, style, horizontal=not self.is_numeric)
             if setting and not is_cloud:
                 pairs = zip(self.others, setting, strict=True)
-                label = ", ".join(f"{literal(key)}: {literal(value)}" for key, value in pairs)
-                self.canvas.key(None, label, *handles)
-        meaning = f"{self.centre} and {self.interval}"
+                settings = [f"{self.name(key)}: {setting_label(value)}" for key, value in pairs]
+                self.canvas.key(None, separated(*settings), *handles)
+        meaning = _("{centre} and {interval}", centre=_(self.centre), interval=interval_label(self.interval))
         if is_cloud:
-            meaning += f", for each {' and '.join(self.others)}"
+            meaning = _("{label}, for each {keys}", label=meaning, keys=series(map(self.name, self.others)))
         elif self.others:
             handles = []  # Each series has its own entry.
         self.canvas.key(None, meaning, *handles)
@@ -180,10 +196,10 @@ class _SweepPlot:
 
     def _label(self, ax: Axes, label: str) -> None:
         if self.is_numeric:
-            ax.set(xlabel=literal(self.key), ylabel=label)
+            ax.set(xlabel=self.name(self.key), ylabel=label)
         else:
             ax.set_xlabel(label)
-            marks.name_ticks(ax.yaxis, np.arange(len(self.values)), [literal(value) for value in self.values])
+            marks.name_ticks(ax.yaxis, np.arange(len(self.values)), [setting_label(value) for value in self.values])
             ax.set_ylim(len(self.values) - 0.5, -0.5)
         if self.is_logarithmic:
             ax.set_xscale("log")

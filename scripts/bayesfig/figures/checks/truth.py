@@ -21,7 +21,8 @@ from bayesfig.quantities.fit import BoundModel, FittedModel
 from bayesfig.stats.draws import Draws
 from bayesfig.stats.summaries import Region
 from bayesfig.text.labels import literal
-from bayesfig.text.numbers import decimals_for, number
+from bayesfig.text.language import _
+from bayesfig.text.numbers import decimals_for, grouped, number
 
 MOST_BY_DEFAULT = 12
 MOST_MEMBERS = 200  # More intervals would run together.
@@ -58,10 +59,12 @@ class TruthFigure(ModelFigure):
                 held.append(_draw_scalar(canvas, ax, fit, names[0], truth[names[0]]))
             else:
                 held += _draw_vector(canvas, ax, fit, key, {name: truth[name] for name in names})
-        summary = f"{sum(held):,} of {len(held):,} intervals hold the truth"
+        summary = _("{held} of {total} intervals hold the truth", held=grouped(sum(held)), total=grouped(len(held)))
         canvas.key(None, summary)
         canvas.state({"held": sum(held), "intervals": len(held), "interval": canvas.interval.label})
-        canvas.describe(f"The posteriors of {literal(fit.name)} beside the true values: {summary}.")
+        canvas.describe(
+            _("The posteriors of {model} beside the true values: {summary}.", model=literal(fit.name), summary=summary)
+        )
 
     def _panels(self, model: BoundModel) -> dict[str, list[str]]:
         """Return the parameters of each panel, by the name of the parameter or of their vector."""
@@ -112,11 +115,11 @@ def _draw_scalar(canvas: Canvas, ax: Axes, fit: FittedModel, name: str, truth: f
     shape.draw(ax)
     for lower, upper in region.pieces:
         shaded = shape.shade(ax, lower, upper, theme.tint(theme.MAIN, 0.5))
-    canvas.key(None, f"posterior, {canvas.interval.label}", *shaded)
-    canvas.key(None, "truth", ax.axvline(truth, color=theme.ACCENT, zorder=4))
+    canvas.key(None, _("posterior, {interval}", interval=canvas.interval_label), *shaded)
+    canvas.key(None, _("truth"), ax.axvline(truth, color=theme.ACCENT, zorder=4))
     marks.without_y_axis(ax)
     written = number(truth, decimals_for(marginal.spread, 2))
-    ax.set_xlabel(f"{fit.parameter_label(name)}\n(truly {written})")
+    ax.set_xlabel(_("{parameter}\n(truly {value})", parameter=fit.parameter_label(name), value=written))
 
     canvas.record(shape.layer, parameter=name, x=shape.x, y=shape.y)
     canvas.record("truth", parameter=name, x=truth, y=marginal.median, lower=region.lower, upper=region.upper)
@@ -135,13 +138,19 @@ def _draw_vector(canvas: Canvas, ax: Axes, fit: FittedModel, key: str, truth: di
 
     size = min(1.0, np.sqrt(MOST_THICK / len(names)))
     style = marks.IntervalStyle(strength=0.4, width=1.1 * size, marker="o", marker_size=0.7 * size, marker_width=0)
-    canvas.key(None, f"median and {canvas.interval.label}", *marks.intervals(ax, x, medians, lower, upper, style))
+    canvas.key(
+        None,
+        _("median and {interval}", interval=canvas.interval_label),
+        *marks.intervals(ax, x, medians, lower, upper, style),
+    )
     ends = _ends(x, medians)
-    canvas.key(None, "truth", *ax.plot(ends, ends, color=theme.ACCENT, zorder=1))
-    x_label = f"True {fit.model.labels.get(key) or fit.problem.symbol_label(key) or literal(key)}"
+    canvas.key(None, _("truth"), *ax.plot(ends, ends, color=theme.ACCENT, zorder=1))
+    x_label = _(
+        "True {parameter}", parameter=fit.model.labels.get(key) or fit.problem.symbol_label(key) or literal(key)
+    )
     if len(names) < len(truth):
-        x_label += f" ({len(names)} of {len(truth):,})"
-    ax.set(xlabel=x_label, ylabel="Estimate")
+        x_label = _("{label} ({shown} of {total})", label=x_label, shown=len(names), total=grouped(len(truth)))
+    ax.set(xlabel=x_label, ylabel=_("Estimate"))
     canvas.record("truth", parameter=names, x=x, y=medians, lower=lower, upper=upper)
     return [_holds(region, value) for region, value in zip(regions, x, strict=True)]
 

@@ -20,7 +20,8 @@ from bayesfig.plotting.canvas import Canvas
 from bayesfig.stats import distributions, summaries
 from bayesfig.stats.distributions import Distribution, DistributionText
 from bayesfig.text.labels import plain
-from bayesfig.text.numbers import number
+from bayesfig.text.language import _
+from bayesfig.text.numbers import grouped, number
 
 MOST_BINS = 10_000
 WIDEST_WHOLE_RANGE = 40  # Whole numbers that span no more than this get a bin each.
@@ -45,7 +46,7 @@ class Histogram(Figure):
         """Draw counts, or under candidate distributions, densities."""
         values = self._values(inputs)
         edges = self._edges(values)
-        heights, _ = np.histogram(values, edges, density=bool(self.candidate))
+        heights, _unused = np.histogram(values, edges, density=bool(self.candidate))
         label = inputs.column_label(self.data, self.column)
 
         ax = canvas.axes()
@@ -53,14 +54,21 @@ class Histogram(Figure):
         if self.candidate:
             marks.histogram(ax, edges, heights, theme.tint(theme.MAIN, 0.4))
             self._draw_candidates(canvas, ax, edges[0], edges[-1])
-            ax.set_ylabel("Density")
+            ax.set_ylabel(_("Density"))
         else:
             marks.histogram(ax, edges, heights, theme.tint(theme.MAIN, 0.65))
             marks.whole_ticks(ax.yaxis)
-            ax.set_ylabel("Count")
+            ax.set_ylabel(_("Count"))
         ax.set(xlabel=label, ylim=(0, None))
         canvas.state({"rows": len(values), "mean": values.mean(), "sd": pd.Series(values).std()})
-        canvas.describe(f"A histogram of {len(values):,} values of {plain(label)}, with mean {number(values.mean())}.")
+        canvas.describe(
+            _(
+                "A histogram of {count} values of {column}, with mean {mean}.",
+                count=grouped(len(values)),
+                column=plain(label),
+                mean=number(values.mean()),
+            )
+        )
 
     def _values(self, inputs: Inputs) -> Array:
         table = complete_rows(inputs.data(self.data), column=self.column)
@@ -97,4 +105,4 @@ def _candidate_label(candidate: Distribution) -> str:
     if candidate.name != "normal" or candidate.truncated:
         return f"${prior_node('', '', candidate).right}$"
     mean, sd = (number(float(f"{moment:.3g}")) for moment in candidate.moments)
-    return rf"Normal, $\mu$ = {mean}, $\sigma$ = {sd}"
+    return _(r"Normal, $\mu$ = {mean}, $\sigma$ = {sd}", mean=mean, sd=sd)

@@ -16,6 +16,8 @@ from bayesfig.figures.data.columns import complete_rows
 from bayesfig.plotting import marks, theme
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.text.labels import literal, plain
+from bayesfig.text.language import _
+from bayesfig.text.numbers import grouped
 
 
 class Scatter(Figure):
@@ -48,10 +50,17 @@ class Scatter(Figure):
             dots = marks.points(ax, shown["x"], shown["y"], theme.MAIN)
             canvas.record("data", **shown)
         if len(shown) < len(points):
-            canvas.key(ax, f"{len(shown):,} of {len(points):,} rows", *dots)
+            canvas.key(ax, _("{shown} of {total} rows", shown=grouped(len(shown)), total=grouped(len(points))), *dots)
         ax.set(xlabel=x_label, ylabel=y_label)
         canvas.state({"rows": len(points), "correlation": points["x"].corr(points["y"])})
-        canvas.describe(f"A scatter plot of {plain(y_label)} against {plain(x_label)}, for {len(points):,} rows.")
+        canvas.describe(
+            _(
+                "A scatter plot of {y} against {x}, for {count} rows.",
+                y=plain(y_label),
+                x=plain(x_label),
+                count=grouped(len(points)),
+            )
+        )
 
     def _points(self, inputs: Inputs) -> pd.DataFrame:
         """Return a row for each point, with the columns x, y and perhaps by."""

@@ -12,12 +12,13 @@ from bayesfig.figures.groups.studies import Studies
 from bayesfig.plotting import marks, theme
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.text.labels import plain, series
-from bayesfig.text.numbers import decimals_for, number
+from bayesfig.text.language import N_, _
+from bayesfig.text.numbers import bracketed, decimals_for, grouped, localised, number
 
 MOST_NAMED = 60  # More rows would not fit on a page.
 MOST_SHOWN = 240  # without names. More lines would run together.
 UNNAMED_ROWS = 20  # Studies without names share the height of this many rows.
-NEW_STUDY = "New study"
+NEW_STUDY = N_("New study")
 NEW_STUDIES = 10  # for each draw, which steadies the ends of their interval
 GAP = 0.5  # rows, before the overall effect and between sections
 DODGE = 0.17  # rows, by which the observed effect lies above the middle of its row, and the pooled one below
@@ -70,7 +71,7 @@ class Effects:
             centre, lower, upper = (number(value, decimals) for value in values)
             texts[place] = centre or "–"
             if lower:
-                texts[place] += f" [{lower}, {upper}]"
+                texts[place] += f" {bracketed(lower, upper)}"
         return texts
 
 
@@ -84,12 +85,12 @@ class ForestPlot:
         self.names = names
         self.is_ratio = is_ratio
         self.observed = studies.observed(canvas.interval.mass)
-        self.observed_label = f"{100 * canvas.interval.mass:.10g}% CI"
+        self.observed_label = _("{mass}% CI", mass=localised(f"{100 * canvas.interval.mass:.10g}"))
         self.drawn: dict[str, list[Effects]] = {}  # by their layer of the CSV
         self.place = 0.0  # of the next row
         self.labels: dict[float, str] = {}
         self.bold: list[int] = []
-        self.columns: dict[str, list[Effects]] = {"Observed": [], "Pooled": []}
+        self.columns: dict[str, list[Effects]] = {N_("Observed"): [], N_("Pooled"): []}
 
     def draw(self, sections: list[Section], sort: bool) -> None:
         """Draw each section, and then the names, the numbers and the axis."""
@@ -110,7 +111,14 @@ class ForestPlot:
             shown += len(studies)
             self._draw_summary(section)
         if shown < len(self.names):
-            self.canvas.key(None, f"{shown:,} of {len(self.names):,} studies, evenly spaced in their order")
+            self.canvas.key(
+                None,
+                _(
+                    "{shown} of {total} studies, evenly spaced in their order",
+                    shown=grouped(shown),
+                    total=grouped(len(self.names)),
+                ),
+            )
         self._finish(sections[0].moderators)
 
     def mark(self, value: float | None) -> None:
@@ -169,11 +177,11 @@ class ForestPlot:
         self.ax.scatter(observed.centres, places, areas, theme.INK, marker="s", linewidths=0, zorder=3)
         self.ax.hlines(places, observed.lower, observed.upper, theme.INK, linewidth=theme.line(0.5))
         sample = self.ax.plot([], [], "s-", color=theme.INK, linewidth=theme.line(0.5), markersize=theme.dot(0.9))
-        self.canvas.key(None, f"observed, with {self.observed_label}", *sample)
+        self.canvas.key(None, _("observed, with {interval}", interval=self.observed_label), *sample)
 
     def _draw_unnamed(self, studies: Array, height: float, total: int) -> None:
         places = self.place - 0.5 + height * (np.arange(len(studies)) + 0.5) / len(studies)
-        self.labels[float(places.mean())] = f"{total:,} studies"
+        self.labels[float(places.mean())] = _("{count} studies", count=grouped(total))
         self.place += height
         observed, pooled = self._effects(studies, places)
         width = min(0.6, 6 * height / len(studies))
@@ -181,14 +189,16 @@ class ForestPlot:
         handles = marks.intervals(
             self.ax, places, observed.centres, observed.lower, observed.upper, style, horizontal=True
         )
-        self.canvas.key(None, f"observed, with {self.observed_label}", *handles)
+        self.canvas.key(None, _("observed, with {interval}", interval=self.observed_label), *handles)
         if self.studies.vary:
             self._draw_pooled(pooled, replace(style, colour=theme.MAIN, strength=0.45, zorder=1.5))
 
     def _draw_pooled(self, pooled: Effects, style: marks.IntervalStyle) -> None:
         ends = (pooled.centres, pooled.lower, pooled.upper)
         handles = marks.intervals(self.ax, pooled.places, *ends, style, horizontal=True)
-        self.canvas.key(None, f"pooled median and {self.canvas.interval.label}", *handles)
+        self.canvas.key(
+            None, _("pooled {centre} and {interval}", centre=_("median"), interval=self.canvas.interval_label), *handles
+        )
 
     def _draw_summary(self, section: Section) -> None:
         """Draw the overall effect as a diamond, and under it the interval of a new study's true effect."""
@@ -196,7 +206,7 @@ class ForestPlot:
         self.place += GAP
         draws = self.studies.overall(section.studies)[:, None]
         overall = self._summarised(
-            self._add_label("Overall", bold=not section.heading), draws, "overall", [section.key]
+            self._add_label(_("Overall"), bold=not section.heading), draws, "overall", [section.key]
         )
         [place], [centre], [lower], [upper] = overall.places, overall.centres, overall.lower, overall.upper
         corners = place + DIAMOND_HEIGHT * np.array([0, 1, 0, -1])
@@ -205,12 +215,12 @@ class ForestPlot:
         self._state(overall, section, "overall")
 
         if self.studies.vary:
-            deviations = [self.studies.draw_new(self.canvas.rng) for _ in range(NEW_STUDIES)]
+            deviations = [self.studies.draw_new(self.canvas.rng) for _unused in range(NEW_STUDIES)]
             draws = (draws.T + deviations).reshape(-1, 1)
-            new = self._summarised(self._add_label(NEW_STUDY), draws, "prediction", [section.key])
+            new = self._summarised(self._add_label(_(NEW_STUDY)), draws, "prediction", [section.key])
             style = marks.IntervalStyle(theme.ACCENT, strength=0.7, width=2.4, marker="|", marker_width=0.9)
             handles = marks.intervals(self.ax, new.places, new.centres, new.lower, new.upper, style, horizontal=True)
-            self.canvas.key(None, "prediction interval", handles[0])
+            self.canvas.key(None, _("prediction interval"), handles[0])
             self._state(new, section, "prediction")
         self.place += GAP
 
@@ -223,8 +233,17 @@ class ForestPlot:
         self.columns["Pooled"].append(effects)
         [centre], [lower], [upper] = effects.centres, effects.lower, effects.upper
         self.canvas.state({"median": centre, "lower": lower, "upper": upper}, f"{section.key}.{name}".lstrip("."))
-        subject = f"{plain(section.heading)} {name}".strip().capitalize()
-        self.canvas.describe(f"{subject}: {number(centre)}, from {number(lower)} to {number(upper)}.")
+        printed = {"overall": _("Overall"), "prediction": _("Prediction")}
+        subject = f"{plain(section.heading)} {printed[name]}".strip()
+        self.canvas.describe(
+            _(
+                "{subject}: {centre}, from {lower} to {upper}.",
+                subject=subject,
+                centre=number(centre),
+                lower=number(lower),
+                upper=number(upper),
+            )
+        )
 
     def _limit_axis(self) -> None:
         """Cut off any observed interval that would squash all the others, and end it in an arrowhead."""
@@ -251,7 +270,7 @@ class ForestPlot:
         columns: dict[str, dict[float, str]] = {}
         for heading, parts in self.columns.items():
             for effects in parts:
-                columns.setdefault(heading, {}).update(effects.texts(decimals))
+                columns.setdefault(_(heading), {}).update(effects.texts(decimals))
         rows.add_columns(ax, columns)
 
         label = self.studies.label
@@ -260,5 +279,7 @@ class ForestPlot:
             label = self.studies.ratio_label
         self._limit_axis()
         if moderators:
-            label += f"\n(overall at the studies' mean {series(moderators)})"
+            label = _(
+                "{label}\n(overall at the studies' mean {moderators})", label=label, moderators=series(moderators)
+            )
         ax.set_xlabel(label)

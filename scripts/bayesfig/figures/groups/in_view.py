@@ -3,6 +3,8 @@
 import numpy as np
 
 from bayesfig.core.arrays import Array
+from bayesfig.text.language import _
+from bayesfig.text.numbers import grouped
 
 # A tiny group's raw estimate can be anything. One this many interquartile ranges beyond a quartile is left out.
 FENCE = 3
@@ -38,9 +40,9 @@ def raw_label(raw: Array, near: Array) -> str:
     beyond = np.count_nonzero(~near) - missing
     remarks = []
     if missing:
-        remarks.append(f"none for {missing:,} of {len(raw):,}")
+        remarks.append(_("none for {count} of {total}", count=grouped(missing), total=grouped(len(raw))))
     if beyond:
-        remarks.append(f"{beyond:,} out of view")
+        remarks.append(_("{count} out of view", count=grouped(beyond)))
     if remarks:
-        return f"raw ({'; '.join(remarks)})"
-    return "raw"
+        return _("raw ({remarks})", remarks="; ".join(remarks))
+    return _("raw")

@@ -17,6 +17,7 @@ from bayesfig.figures.groups.unpooled import Unpooled
 from bayesfig.inference.bounds import Bounds
 from bayesfig.quantities.fit import FittedModel
 from bayesfig.text.labels import series
+from bayesfig.text.language import _
 
 FEW_DRAWS = 400  # enough for a centre, and few enough to take for every group at once
 MOST_CELLS = 4_000_000
@@ -85,8 +86,8 @@ class IndexedStudies(Studies):
         columns = [*self._problem.predictors, *self._problem.group_columns]
         labels = [self._fit.column_label(name) for name in columns if name not in self._groups.columns]
         if not 0 < len(labels) <= MOST_NAMED:
-            return "expected from the predictors"
-        return f"expected from {series(labels)}"
+            return _("expected from the predictors")
+        return _("expected from {predictors}", predictors=series(labels))
 
     def _as_new(self, studies: Array) -> Table:
         """Return a row for each of these levels, with all that describes it but its name."""

@@ -24,6 +24,7 @@ from bayesfig.plotting.canvas import Canvas
 from bayesfig.plotting.pages import Size
 from bayesfig.quantities.fit import BoundModel
 from bayesfig.text.labels import literal
+from bayesfig.text.language import _
 
 MOST_SUBGROUPS = 12
 MOST_SUBGROUPS_UNASKED = 6
@@ -127,7 +128,7 @@ class MetaAnalysis(ModelFigure):
             groups = max(candidates, key=lambda each: len(each.grouping.levels))
         if groups:
             return groups.names(model, groups.members[first_rows])
-        return [f"row {number}" for number in problem.row_numbers]
+        return [_("row {number}", number=number) for number in problem.row_numbers]
 
     def _sections(self, model: BoundModel) -> list[Section]:
         """Return the studies at each level of `by`, or all of them, in the order of the data."""

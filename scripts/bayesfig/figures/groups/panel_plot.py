@@ -21,6 +21,8 @@ from bayesfig.plotting.canvas import Canvas
 from bayesfig.plotting.marks import Handles
 from bayesfig.quantities.fit import FittedModel
 from bayesfig.text.labels import literal, plain, series
+from bayesfig.text.language import N_, _
+from bayesfig.text.numbers import grouped
 
 MOST_DRAWS = 4_000  # A panel is small, so its band is steady with these.
 MOST_POINTS = 400  # in one panel
@@ -82,15 +84,21 @@ class PanelPlot:
 
         total = len(lines.groups.grouping.levels)
         if count < total:
-            chosen = ", at random" if is_sample else ""
-            self.remarks[f"{count:,} of {total:,} groups{chosen}"] = []
+            remark = _("{shown} of {total} groups", shown=grouped(count), total=grouped(total))
+            if is_sample:
+                remark = _("{shown} of {total} groups, at random", shown=grouped(count), total=grouped(total))
+            self.remarks[remark] = []
         for label, handles in self.remarks.items():
             self.canvas.key(None, label, *handles)
         self._finish_axes(axes[0])
         self.canvas.state({"shown": count, "groups": total})
         self.canvas.describe(
-            f"{plain(y_label)} against {plain(x_label)} in each of {count} groups: its data, its own line and the "
-            "population's."
+            _(
+                "{y} against {x} in each of {count} groups: its data, its own line and the population's.",
+                y=plain(y_label),
+                x=plain(x_label),
+                count=count,
+            )
         )
 
     def _draw_panel(self, ax: Axes, position: int) -> None:
@@ -111,9 +119,11 @@ class PanelPlot:
             own = [*ax.plot([], [], color=theme.GREY)]
             population = [*ax.plot([], [], color=theme.GREY, linestyle=theme.DASHES[1], linewidth=theme.line(0.7))]
         label = lines.groups.label(self.fit)
-        self.canvas.key(None, f"this {label}: median and {self.canvas.interval.label}", *own)
+        self.canvas.key(
+            None, _("this {group}: median and {interval}", group=label, interval=self.canvas.interval_label), *own
+        )
         if lines.groups.have_population:
-            self.canvas.key(None, "population", *population)
+            self.canvas.key(None, _("population"), *population)
 
     def _positions(self, x: Array, index: int) -> Array:
         """Return where these values lie along the axis. At each level of a factor, the series stand side by side."""
@@ -159,7 +169,7 @@ class PanelPlot:
             return self._draw_shares(ax, own_rows, index, colour, tag)
         if len(own_rows) > MOST_POINTS:
             own_rows = own_rows[subsample(len(own_rows), MOST_POINTS)]
-            self.remarks[f"up to {MOST_POINTS} rows of each"] = []
+            self.remarks[_("up to {count} rows of each", count=MOST_POINTS)] = []
 
         rng = self.canvas.rng
         y = self.outcome[own_rows]
@@ -193,7 +203,7 @@ class PanelPlot:
 
     def _draw_points(self, ax: Axes, own_rows: Array, x: Array, y: Array, colour: str, marker: str) -> Handles:
         sides = self.problem.censored_sides[own_rows]
-        for side, (pointer, _) in CENSORED_MARKS.items():
+        for side, (pointer, _unused) in CENSORED_MARKS.items():
             is_censored = sides == side
             if is_censored.any():
                 self.remarks["censored"] = marks.open_points(ax, x[is_censored], y[is_censored], colour, pointer)
@@ -221,10 +231,12 @@ class PanelPlot:
         x_label = self.fit.column_label(lines.x.name)
         held = [name for name in lines.held if name not in lines.groups.grouping.columns]
         if len(held) > MOST_HELD_NAMED:
-            x_label += " (at each group's typical values of the other predictors)"
+            x_label = _("{label} (at each group's typical values of the other predictors)", label=x_label)
         elif held:
-            whose = "own" if lines.groups.within.keys().isdisjoint(held) else "typical"
-            x_label += f" (at each group's {whose} {series(map(self.fit.column_label, held))})"
+            phrase = N_("{label} (at each group's typical {predictors})")
+            if lines.groups.within.keys().isdisjoint(held):
+                phrase = N_("{label} (at each group's own {predictors})")
+            x_label = _(phrase, label=x_label, predictors=series(map(self.fit.column_label, held)))
         if lines.category:
             return x_label, f"P({self.fit.outcome_label} = {literal(lines.category)})"
-        return x_label, f"{self.fit.mean_label} {literal(self.problem.per)}".strip()
+        return x_label, self.problem.per_unit(self.fit.mean_label)

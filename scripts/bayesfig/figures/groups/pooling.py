@@ -13,7 +13,9 @@ from bayesfig.models.regression.terms.base import Values
 from bayesfig.models.regression.terms.fixed import INTERCEPT
 from bayesfig.quantities.fit import FittedModel
 from bayesfig.text.labels import abbreviated, literal, series, with_baselines
-from bayesfig.text.numbers import as_written, number
+from bayesfig.text.language import _
+from bayesfig.text.numbers import as_written, number, separated
+from bayesfig.text.terms import capitalised
 
 MOST_DRAWS = 10_000
 MOST_CELLS = 20_000_000  # of draws times parameters, so that a model with very many groups is thinned further
@@ -71,8 +73,8 @@ class Pooling:
             columns += term.grouping.columns
         labels = [self.fit.column_label(name) for name in dict.fromkeys(columns)]
         if not 0 < len(labels) <= MOST_NAMED:
-            return "expected from the predictors"
-        return f"expected from {series(labels)}"
+            return _("expected from the predictors")
+        return _("expected from {predictors}", predictors=series(labels))
 
     def scale(self, column: int, *, linear: bool = False) -> "Scale":
         """Return how to show one coefficient. An intercept is on the outcome's scale, unless it must be `linear`."""
@@ -136,7 +138,7 @@ class Scale:
             settings = [literal(name)]
         if not settings:
             return self._subject
-        return f"{self._subject} at {', '.join(settings)}"
+        return _("{subject} at {settings}", subject=self._subject, settings=separated(*settings))
 
     @property
     def ratio_label(self) -> str:
@@ -146,7 +148,7 @@ class Scale:
         if not ratio or coefficients.constant[self.column] or coefficients.varying.predictor.parameter:
             return f"exp({self.label})"
         name = coefficients.names[self.column]
-        return f"{ratio.capitalize()} ({self._contrast(name) or self.pooling.fit.column_label(name)})"
+        return f"{capitalised(_(ratio))} ({self._contrast(name) or self.pooling.fit.column_label(name)})"
 
     @property
     def _subject(self) -> str:
@@ -157,17 +159,18 @@ class Scale:
         family = problem.family
         if family.has_levels and not family.ordered:
             level = varying.predictor.prefix.removesuffix("_")
-            return f"log odds of {literal(level)} vs {literal(family.levels[0])}"
+            return _("log odds of {level} vs {reference}", level=literal(level), reference=literal(family.levels[0]))
         if family.ordered:
-            kind = "Mean" if self.is_outcome else "Latent"
-            return f"{kind} {fit.outcome_label}"
+            if self.is_outcome:
+                return _("Mean {outcome}", outcome=fit.outcome_label)
+            return _("Latent {outcome}", outcome=fit.outcome_label)
 
-        subject = f"{fit.mean_label} {literal(problem.per)}".strip()
+        subject = problem.per_unit(fit.mean_label)
         if varying.predictor.parameter:
-            subject = f"{varying.predictor.parameter} of {fit.outcome_label}"
+            subject = _("{quantity} of {subject}", quantity=varying.predictor.parameter, subject=fit.outcome_label)
         if self.is_outcome or not self.link.name:
             return subject
-        return f"{self.link.name} of {subject}"
+        return _("{quantity} of {subject}", quantity=self.link.name, subject=subject)
 
     def _settings(self) -> list[str]:
         """Return where each varying column is when only the intercept counts."""
@@ -190,8 +193,10 @@ class Scale:
         if vector in fit.model.labels:
             return fit.model.labels[vector]
         if self._contrast(name):
-            return f"Difference in {self._subject} ({self._contrast(name)})"
-        return f"Slope of {self._subject} on {fit.column_label(abbreviated(name))}"
+            return _("Difference in {subject} ({contrast})", subject=self._subject, contrast=self._contrast(name))
+        return _(
+            "Slope of {subject} on {predictor}", subject=self._subject, predictor=fit.column_label(abbreviated(name))
+        )
 
     def _contrast(self, name: str) -> str:
         """Return the levels that a column compares, as "arm: high vs placebo", or nothing if it is no contrast."""

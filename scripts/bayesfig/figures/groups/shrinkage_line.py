@@ -11,7 +11,8 @@ from bayesfig.figures.groups.shrunk import Shrunk
 from bayesfig.plotting import marks, theme
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.text.labels import plain
-from bayesfig.text.numbers import number
+from bayesfig.text.language import _
+from bayesfig.text.numbers import grouped, number
 
 MOST_ROWS = 40  # More named rows would not fit on a page.
 MOST_SHOWN = 300  # More intervals would run together.
@@ -99,7 +100,11 @@ class LinePlot:
         handles = marks.intervals(
             ax, self.places, band.centres, band.lower, band.upper, style, horizontal=self.is_named
         )
-        self.canvas.key(ax, f"pooled {band.centre} and {self.canvas.interval.label}", *handles)
+        self.canvas.key(
+            ax,
+            _("pooled {centre} and {interval}", centre=_(band.centre), interval=self.canvas.interval_label),
+            *handles,
+        )
 
     def _scale_axis(self) -> Array:
         """Give the axis its scale, and return a mask of the raw ones that it shows."""
@@ -113,9 +118,9 @@ class LinePlot:
     def _draw_grand_mean(self) -> None:
         ax = self.ax
         rule = ax.axvline if self.is_named else ax.axhline
-        label = "grand mean"
+        label = _("grand mean")
         if self.shrunk.link:
-            label += f" ({self.shrunk.link} scale)"
+            label = _("{label} ({link} scale)", label=label, link=self.shrunk.link)
         self.canvas.key(ax, label, rule(self.grand_mean, linewidth=theme.line(0.7), **GRAND_MEAN_STYLE))
         if np.ptp(self.expected) > 0:
             marker = "|" if self.is_named else "_"
@@ -135,15 +140,20 @@ class LinePlot:
         ax.set_xticks([])
         ax.margins(x=0.015)
         if self.sort == "size":
-            label += ", in order of size ($n$)"
+            label = _("{label}, in order of size ($n$)", label=label)
             sizes, firsts = np.unique(self.groups.sizes[self.levels], return_index=True)
             wanted = np.linspace(0, len(self.places) - 1, SIZE_TICKS)
             ticked = np.unique(np.searchsorted(firsts, wanted, side="right") - 1)
             ax.set_xticks(firsts[ticked], [number(size) for size in sizes[ticked]])
         elif self.sort == "estimate":
-            label += ", in order of the pooled estimate"
+            label = _("{label}, in order of the pooled estimate", label=label)
         if len(self.levels) < self.count:
-            label += f"\n({len(self.levels):,} of {self.count:,}, evenly spaced in that order)"
+            label = _(
+                "{label}\n({shown} of {total}, evenly spaced in that order)",
+                label=label,
+                shown=grouped(len(self.levels)),
+                total=grouped(self.count),
+            )
         ax.set_xlabel(label)
 
     def _report(self) -> None:
@@ -151,10 +161,16 @@ class LinePlot:
         names = [self.groups.grouping.levels[level] for level in self.levels]
         self.canvas.record("raw", group=names, n=self.groups.sizes[self.levels], x=self.raw)
         self.canvas.record("pooled", group=names, x=band.centres, lower=band.lower, upper=band.upper)
-        self.canvas.record("grand mean", x=self.grand_mean)
+        self.canvas.record(_("grand mean"), x=self.grand_mean)
         self.canvas.state({"grand_mean": self.grand_mean, "groups": self.count})
         self.canvas.describe(
-            f"{plain(self.shrunk.label)}: the raw and the pooled estimates of {len(names):,} groups. The pooled ones "
-            f"lie from {number(band.centres.min())} to {number(band.centres.max())}, about a grand mean of "
-            f"{number(self.grand_mean)}."
+            _(
+                "{label}: the raw and the pooled estimates of {count} groups. The pooled ones "
+                "lie from {lowest} to {highest}, about a grand mean of {mean}.",
+                label=plain(self.shrunk.label),
+                count=grouped(len(names)),
+                lowest=number(band.centres.min()),
+                highest=number(band.centres.max()),
+                mean=number(self.grand_mean),
+            )
         )

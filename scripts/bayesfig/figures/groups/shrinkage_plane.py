@@ -11,8 +11,9 @@ from bayesfig.figures.groups.point_names import name_points
 from bayesfig.figures.groups.pooling import Pooling
 from bayesfig.plotting import marks, theme
 from bayesfig.plotting.canvas import Canvas
-from bayesfig.text.labels import literal, plain
-from bayesfig.text.numbers import number
+from bayesfig.text.labels import literal, plain, series
+from bayesfig.text.language import _
+from bayesfig.text.numbers import grouped, number, percent
 
 MOST_SHOWN = 200  # More lines would hide one another.
 MOST_NAMED = 24
@@ -49,7 +50,12 @@ class PlanePlot:
         x_label, y_label = (self.pooling.scale(column, linear=True).label for column in self.columns)
         self._report(x_label, y_label)
         if len(self.levels) < len(self.pooling.levels):
-            x_label += f"\n({len(self.levels):,} of {len(self.pooling.levels):,} groups, at random)"
+            x_label = _(
+                "{label}\n({shown} of {total} groups, at random)",
+                label=x_label,
+                shown=grouped(len(self.levels)),
+                total=grouped(len(self.pooling.levels)),
+            )
         self.ax.set(xlabel=x_label, ylabel=y_label)
 
     def _draw_estimates(self, is_in_view: Array) -> None:
@@ -62,14 +68,14 @@ class PlanePlot:
         rings.set(markersize=theme.dot(1.2 * size), markeredgewidth=theme.line(0.6 * size), markerfacecolor=theme.PAPER)
         [dots] = ax.plot(*self.pooled.T, "o", color=theme.MAIN, markersize=theme.dot(1.1 * size), markeredgewidth=0)
         self.canvas.key(ax, in_view.raw_label(self.raw[:, 0], is_in_view), rings)
-        self.canvas.key(ax, "pooled mean", dots)
+        self.canvas.key(ax, _("pooled mean"), dots)
         ax.margins(0.05)
 
     def _draw_population(self) -> None:
         ax = self.ax
         has_few_centres = len(self.centres) <= MOST_CENTRES
         crosses = self.grand_mean[None]
-        label = "grand mean"
+        label = _("grand mean")
         if has_few_centres and len(self.centres) > 1:
             crosses = self.centres
             label = self.pooling.expected_label
@@ -86,8 +92,8 @@ class PlanePlot:
         for centre, radius in product(self.centres, radii):
             ellipse = centre + radius * outline
             handles = ax.plot(*ellipse.T, color=theme.FAINT, linewidth=theme.line(0.6), zorder=0.5)
-        shares = " and ".join(f"{mass:.0%}" for mass in ELLIPSE_MASSES)
-        self.canvas.key(ax, f"{shares} of groups", *handles)
+        shares = series(map(percent, ELLIPSE_MASSES))
+        self.canvas.key(ax, _("{shares} of groups", shares=shares), *handles)
 
     def _name_groups(self, is_in_view: Array) -> None:
         """Put each name by the raw estimate, or by the pooled one if there is no other."""
@@ -101,10 +107,17 @@ class PlanePlot:
         x, y = self.grand_mean
         self.canvas.record("raw", group=names, n=self.groups.sizes[self.levels], x=self.raw[:, 0], y=self.raw[:, 1])
         self.canvas.record("pooled", group=names, x=self.pooled[:, 0], y=self.pooled[:, 1])
-        self.canvas.record("grand mean", x=x, y=y)
+        self.canvas.record(_("grand mean"), x=x, y=y)
         self.canvas.state({"x": x, "y": y}, "grand_mean")
         self.canvas.state({"groups": len(self.pooling.levels)})
         self.canvas.describe(
-            f"{plain(y_label)} against {plain(x_label)}: the raw and the pooled estimates of {len(names):,} groups, "
-            f"about a grand mean of {number(y)} and {number(x)}."
+            _(
+                "{y} against {x}: the raw and the pooled estimates of {count} groups, "
+                "about a grand mean of {mean_y} and {mean_x}.",
+                y=plain(y_label),
+                x=plain(x_label),
+                count=grouped(len(names)),
+                mean_y=number(y),
+                mean_x=number(x),
+            )
         )

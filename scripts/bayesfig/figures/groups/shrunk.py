@@ -8,6 +8,7 @@ from bayesfig.core.arrays import Array
 from bayesfig.figures.groups.groups import Groups
 from bayesfig.figures.groups.pooling import Pooling
 from bayesfig.quantities.fit import FittedModel
+from bayesfig.text.language import _
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,5 +47,5 @@ class Shrunk:
             expected_label=pooling.expected_label,
             is_rate=scale.is_outcome and scale.link.multiplicative,
             link=scale.link.name if scale.is_outcome else "",
-            remark=" (other predictors at their means)" if holds_others else "",
+            remark=" " + _("(other predictors at their means)") if holds_others else "",
         )

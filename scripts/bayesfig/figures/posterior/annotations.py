@@ -14,6 +14,7 @@ from bayesfig.stats.questions import Question
 from bayesfig.stats.summaries import Discrete, Marginal, Region
 from bayesfig.stats.summaries.ratios import Ratio
 from bayesfig.text.labels import plain
+from bayesfig.text.language import _, ngettext
 from bayesfig.text.numbers import as_written, decimals_for, number, percent
 
 NOTABLE_MASS = 0.002  # A lower bar gets no percentage.
@@ -52,8 +53,14 @@ class AnnotatedMarginal:
         ax.set_xlabel(label)
         self._record(shape.layer, x=shape.x, y=shape.y)
         canvas.describe(
-            f"The distribution of {plain(label)}: median {self._number(marginal.median)}, "
-            f"{canvas.interval.label} from {self._number(region.lower)} to {self._number(region.upper)}."
+            _(
+                "The distribution of {parameter}: median {median}, {interval} from {lower} to {upper}.",
+                parameter=plain(label),
+                median=self._number(marginal.median),
+                interval=canvas.interval_label,
+                lower=self._number(region.lower),
+                upper=self._number(region.upper),
+            )
         )
 
     def overlay_exact(self, exact: Marginal, draws: int, *, with_interval: bool) -> None:
@@ -70,10 +77,12 @@ class AnnotatedMarginal:
             x, y = outlines.outline(exact, *self.shape.view)
             handles = [*self.ax.plot(x, y, color=theme.ACCENT, linestyle=theme.DASHES[1])]
             self._record("exact density", x=x, y=y)
-        label = "exact"
+        label = _("exact")
         if with_interval:
-            label += f", {self._number(summary['lower'])} to {self._number(summary['upper'])}"
-        self.canvas.key(self.ax, f"{draws:,} draws", *self.handles)
+            label = _(
+                "exact, {lower} to {upper}", lower=self._number(summary["lower"]), upper=self._number(summary["upper"])
+            )
+        self.canvas.key(self.ax, ngettext("{count} draw", "{count} draws", draws), *self.handles)
         self.canvas.key(self.ax, label, *handles)
         self.top = max(self.top, y.max())
         self.ax.set_ylim(0, HEADROOM * self.top)
@@ -84,7 +93,7 @@ class AnnotatedMarginal:
         x, masses = self.shape.x, self.shape.y
         top = HEADROOM * self.top
         self.facts["highest"] = self.shape.top
-        ax.set_ylabel(self.shape.unit)
+        ax.set_ylabel(_(self.shape.unit))
         # Labels may stretch the axis later, and must not bring ticks above 1 with them.
         ax.set_yticks([tick for tick in ax.get_yticks() if 0 <= tick <= top])
         alignment = "center"
@@ -119,9 +128,9 @@ class AnnotatedMarginal:
             labelled = labelled[[0, -1]]
         for end in labelled:
             self.canvas.note(ax, self._number(end), end, 0, lift=-0.85, escape="right")
-        name = interval.label
+        name = self.canvas.interval_label
         if abs(region.mass - interval.mass) > NOTABLE_EXCESS:
-            name += f" (holds {percent(region.mass)})"
+            name = _("{label} (holds {share})", label=name, share=percent(region.mass))
         self.canvas.note(ax, name, self._middle(region.lower, region.upper), 0, lift=-0.85, escape="down")
 
     def mark_centres(self, wanted: list[Centre]) -> None:
@@ -133,11 +142,11 @@ class AnnotatedMarginal:
         lacks_mean = "mean" in wanted and "mean" not in centres
         for centre, (colour, dashes) in zip(centres, CENTRE_LINES, strict=False):
             x = self.facts[centre]
-            label = f"{centre} = {self._number(x)}"
+            label = f"{_(centre)} = {self._number(x)}"
             if self.exact:
-                label += f" (exact {self._number(self.facts[f'exact.{centre}'])})"
+                label = _("{label} (exact {value})", label=label, value=self._number(self.facts[f"exact.{centre}"]))
             if lacks_mean and centre == "median":
-                label += "\n(tails too heavy for a mean)"
+                label += "\n" + _("(tails too heavy for a mean)")
             self._record(centre, x=x)
             if isinstance(self.shape, Bars) and centre != "mean":  # It is at a bar, which needs no line.
                 self.canvas.note(self.ax, label, x, self.top)
@@ -155,7 +164,9 @@ class AnnotatedMarginal:
         above = self.marginal.probability(above=value)
         [line] = self.ax.plot([value, value], [0, self.top], color=theme.ACCENT)
         line.set(linestyle=theme.DASHES[1], linewidth=theme.line(0.8))
-        label = f"{percent(below)} below {as_written(value)}\n{percent(above)} above"
+        label = _(
+            "{below} below {value}\n{above} above", below=percent(below), value=as_written(value), above=percent(above)
+        )
         self.canvas.note(self.ax, label, value, self.top, color=theme.ACCENT)
         self._record("comparison", x=value, below=below, above=above)
         self.facts |= {"below": below, "above": above}
@@ -165,7 +176,9 @@ class AnnotatedMarginal:
         share = float(self.marginal.cdf(upper)) - self.marginal.below(lower)
         self.ax.fill_between([lower, upper], self.top, color=theme.tint(theme.THIRD, 0.12), linewidth=0, zorder=0)
         self.ax.vlines([lower, upper], 0, self.top, color=theme.THIRD, linestyles=":")
-        self.canvas.note(self.ax, f"{percent(share)} in ROPE", self._middle(lower, upper), self.top, color=theme.THIRD)
+        self.canvas.note(
+            self.ax, _("{share} in ROPE", share=percent(share)), self._middle(lower, upper), self.top, color=theme.THIRD
+        )
         self._record("ROPE", lower=lower, upper=upper, probability=share)
         self.facts["in_rope"] = share
 
@@ -179,7 +192,7 @@ class AnnotatedMarginal:
         if self.exact:
             exact_share = self.exact.probability(lower, upper)
             self.facts[f"exact.{fact}"] = exact_share
-            label += f" (exact {percent(exact_share)})"
+            label = _("{label} (exact {value})", label=label, value=percent(exact_share))
         just_above = np.nextafter(lower, inf)  # A question leaves its lower end out.
         handles = self.shape.shade(self.ax, just_above, upper, _shade_colour(index))
         self.canvas.key(self.ax, label, *handles)

@@ -16,6 +16,8 @@ from bayesfig.models.predictors import Predictor
 from bayesfig.plotting import marks, theme
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.plotting.marks import Handles
+from bayesfig.text.language import _
+from bayesfig.text.numbers import grouped
 
 # Shares of the distance between two levels of a factor, which its series divide among them.
 DODGE = 0.5
@@ -98,20 +100,20 @@ class FitData:
             places = self._middles(x, bins, weights)
         sizes = np.bincount(bins, weights)
         shares = np.bincount(bins, weights * is_outcome[each.has_row]) / sizes
-        self.canvas.record("observed share", **{self.x_column: places}, y=shares, count=sizes, **each.tag)
+        self.canvas.record(_("observed share"), **{self.x_column: places}, y=shares, count=sizes, **each.tag)
 
-        label = "observed share"
+        label = _("observed share")
         if each.curve.held:
-            label += " (unadjusted)"
+            label = _("{label} (unadjusted)", label=label)
         if self.x.is_factor and len(self.choices.categories) > 1:
-            self.keys[label] = marks.bars(self.ax, np.zeros(0), np.zeros(0), 0, theme.FAINT)
+            self.keys[_(label)] = marks.bars(self.ax, np.zeros(0), np.zeros(0), 0, theme.FAINT)
             width = 0.92 * CATEGORY_DODGE / self.count
             bars = marks.bars(self.ax, self.positions(places, each), shares, width, theme.tint(each.colour, 0.35))
             bars[0].sticky_edges.y.append(0)
             return bars
         colour = theme.INK if self.count == 1 else each.colour
         marker = marks.marker(each.index)
-        self.keys[label] = marks.open_points(self.ax, [], [], theme.INK)
+        self.keys[_(label)] = marks.open_points(self.ax, [], [], theme.INK)
         return marks.open_points(self.ax, self.positions(places, each), shares, colour, marker)
 
     def _middles(self, x: Array, bins: Array, weights: Array) -> Array:
@@ -145,11 +147,13 @@ class FitData:
             if side in sides:
                 beyond = sides == side
                 marks.open_points(self.ax, x[beyond], y[beyond], colour, marker, self._weight_shares(rows[beyond]))
-                self.keys[label] = marks.open_points(self.ax, [], [], theme.INK, marker)
+                self.keys[_(label)] = marks.open_points(self.ax, [], [], theme.INK, marker)
         exact = sides == 0
         dots = self._draw_dots(x[exact], y[exact], self._weight_shares(rows[exact]), colour, each)
         if len(shown) < problem.rows:
-            self.keys[f"{len(shown):,} of {problem.rows:,} rows"] = dots if self.count == 1 else []
+            self.keys[_("{shown} of {total} rows", shown=grouped(len(shown)), total=grouped(problem.rows))] = (
+                dots if self.count == 1 else []
+            )
         return dots
 
     @cached_property
@@ -164,7 +168,7 @@ class FitData:
         if shares is None:
             return marks.points(self.ax, x, y, colour, marker)
         dots = marks.weighted_points(self.ax, x, y, shares, colour, marker)
-        self.keys[f"area shows {self._weights[1]}"] = dots if self.count == 1 else []
+        self.keys[self._weights[1]] = dots if self.count == 1 else []
         return dots
 
     def _record_rows(self, each: Series, rows: Array) -> None:
@@ -182,12 +186,12 @@ class FitData:
         problem = self.problem
         weights = problem.frequencies.astype(float)
         if problem.trials is not None:
-            return weights * problem.trials, "the trials"
+            return weights * problem.trials, _("area shows the trials")
         if problem.errors is not None:
-            return weights / problem.errors**2, "the precision"
+            return weights / problem.errors**2, _("area shows the precision")
         if problem.exposures is not None:
-            return weights * problem.exposures, "the exposure"
-        return weights, "the count"
+            return weights * problem.exposures, _("area shows the exposure")
+        return weights, _("area shows the count")
 
     def _weight_shares(self, rows: Array) -> Array | None:
         """Return these rows' weights as shares of the greatest, or None if all rows weigh the same."""

@@ -18,6 +18,8 @@ from bayesfig.plotting.marks import Handles
 from bayesfig.plotting.outlines import are_whole
 from bayesfig.quantities.fit import BoundModel
 from bayesfig.text.labels import literal, plain, series
+from bayesfig.text.language import _, ngettext
+from bayesfig.text.numbers import separated
 
 MOST_THICK_INTERVALS = 30  # More would touch.
 MOST_WIDE_DASHES = 12
@@ -66,10 +68,12 @@ class FitPlot:
         self._label_axes()
         self._scale_axes()
         label = self._fit_label(bands)
-        self._key(label + self._out_of_sight(), handles)
+        self._key(self._with_unseen(label), handles)
         if not self.panel:
             x_label = plain(self.model.column_label(choices.x))
-            self.canvas.describe(f"{plain(self._y_label())} against {x_label}: the data, with {plain(label)}.")
+            self.canvas.describe(
+                _("{y} against {x}: the data, with {fit}.", y=plain(self._y_label()), x=x_label, fit=plain(label))
+            )
 
     def _key(self, label: str, handles: Handles) -> None:
         """Add a legend entry. With several colours the entries are many, and read best below a whole canvas."""
@@ -139,67 +143,72 @@ class FitPlot:
             return label
         groups = series(map(self.model.column_label, unnamed))
         if choices.of == "prediction":
-            return f"{label} from a new {groups}"
+            return _("{label} from a new {groups}", label=label, groups=groups)
         if choices.group == "typical":
-            return f"{label} for a typical {groups}"
-        return f"{label}, averaged over {groups}"
+            return _("{label} for a typical {groups}", label=label, groups=groups)
+        if unnamed == ["row"]:
+            return _("{label}, averaged over the rows' own effects", label=label)
+        return _("{label}, averaged over the levels of {groups}", label=label, groups=groups)
 
     def _bands_label(self, band: Band) -> str:
         choices = self.choices
-        interval = self.canvas.interval.label
+        interval = self.canvas.interval_label
         if choices.of == "prediction":
-            label = f"{band.centre} and {interval} for new data"
+            label = _("{centre} and {interval} for new data", centre=_(band.centre), interval=interval)
         elif band.centre == choices.of:
-            label = f"{band.centre} and {interval}"
+            label = _("{centre} and {interval}", centre=_(band.centre), interval=interval)
         else:
-            label = f"mean (median and {interval})"
+            label = _("mean (median and {interval})", interval=interval)
         if choices.draws == "prior":
-            return f"prior {label}"
+            return _("prior {label}", label=label)
         return label
 
     def _lines_label(self) -> str:
         choices = self.choices
-        kind = {"prior": "prior", "posterior": "credible"}[choices.draws]
-        label = f"{len(self.values)} {kind} lines"
+        label = ngettext("{count} credible line", "{count} credible lines", len(self.values))
+        if choices.draws == "prior":
+            label = ngettext("{count} prior line", "{count} prior lines", len(self.values))
         is_skewed = self.problem.multiplicative and not self.problem.discrete
-        if choices.of == "median" or choices.back_transform or is_skewed:
-            return f"{label} of the {choices.of}"
+        if choices.of == "median":
+            return _("{lines} of the median", lines=label)
+        if choices.back_transform or is_skewed:
+            return _("{lines} of the mean", lines=label)
         if self.problem.censored is not None:
-            return f"{label} of the uncensored mean"
+            return _("{lines} of the uncensored mean", lines=label)
         return label
 
-    def _out_of_sight(self) -> str:
-        """Say how many of a prior's lines never enter the axes, or nothing if all do."""
+    def _with_unseen(self, label: str) -> str:
+        """Return the label, with how many of a prior's lines never enter the axes."""
         if self.choices.show != "lines" or self.choices.draws != "prior":
-            return ""
+            return label
         low, high = self.ax.get_ylim()
         lines = np.hstack([each.centres for each in self.series])
         unseen = np.count_nonzero((lines.max(axis=1) < low) | (lines.min(axis=1) > high))
         if not unseen:
-            return ""
-        return f" ({unseen} out of sight)"
+            return label
+        return _("{label} ({count} out of sight)", label=label, count=unseen)
 
     def _y_label(self) -> str:
         model = self.model
         categories = self.choices.categories
         if len(categories) > 1:
-            return "Probability"
+            return _("Probability")
         if categories:
             return f"P({model.outcome_label} = {literal(self.problem.categories[categories[0]])})"
         if self.choices.back_transform:
             return model.own_scale_label
-        return f"{model.mean_label} {literal(self.problem.per)}".strip()
+        return self.problem.per_unit(model.mean_label)
 
     def _label_axes(self) -> None:
         x_label = self.model.column_label(self.choices.x)
         if self.choices.log_x:
-            x_label += " (log scale)"
+            x_label = _("{label} (log scale)", label=x_label)
         held = self.series[0].curve.held
         if held:
             x_label += f"\n({_held_label(held)})"
         y_label = self._y_label()
         if self.choices.log_y:
-            y_label += " (log scale)"
+            y_label = _("{label} (log scale)", label=y_label)
         self.ax.set(xlabel=x_label, ylabel=y_label)
 
     def _scale_axes(self) -> None:
@@ -241,10 +250,10 @@ class FitPlot:
 def _held_label(held: dict[str, Any]) -> str:
     """Say where the other predictors are held."""
     if len(held) > MOST_HELD_NAMED:
-        return "other predictors at typical values"
+        return _("other predictors at typical values")
     settings = []
     for name, value in held.items():
         if isinstance(value, float):
             value = short(value)
         settings.append(f"{literal(name)} = {literal(value)}")
-    return f"at {', '.join(settings)}"
+    return _("at {settings}", settings=separated(*settings))

@@ -22,7 +22,8 @@ from bayesfig.plotting.canvas import Canvas
 from bayesfig.plotting.pages import Size
 from bayesfig.stats.summaries import Region
 from bayesfig.text.labels import literal, plain
-from bayesfig.text.numbers import decimals_for, number
+from bayesfig.text.language import _
+from bayesfig.text.numbers import bracketed, decimals_for, number
 
 MOST_ROWS = 400
 MOST_DESCRIBED = 12  # in the alt text
@@ -51,7 +52,7 @@ class Estimate:
         centre = number(self.centre, decimals)
         lower = number(self.region.lower, decimals)
         upper = number(self.region.upper, decimals)
-        return f"{centre} [{lower}, {upper}]"
+        return f"{centre} {bracketed(lower, upper)}"
 
 
 class Forest(ModelFigure):
@@ -116,9 +117,9 @@ class Forest(ModelFigure):
         if reference is not None:
             ax.axvline(reference, color=theme.GREY, linestyle=theme.DASHES[1], linewidth=theme.line(0.6), zorder=0)
         _label_rows(ax, estimates)
-        label = f"{centre} and {canvas.interval.label}"
+        label = _("{centre} and {interval}", centre=_(centre), interval=canvas.interval_label)
         if centre != self.centre:
-            label += " (tails too heavy for a mean)"
+            label = _("{label} (tails too heavy for a mean)", label=label)
         if listing.heading:
             ax.set_xlabel(f"{listing.heading}: {label}")
         else:
@@ -184,4 +185,4 @@ def _report(canvas: Canvas, centre: Centre, estimates: list[Estimate]) -> None:
         canvas.record(canvas.interval.label, parameter=estimate.name, x=estimate.centre, lower=lowers, upper=uppers)
         canvas.state({centre: estimate.centre, "lower": region.lower, "upper": region.upper}, estimate.name)
     rows = [f"{plain(estimate.label)} {estimate.text}" for estimate in estimates[:MOST_DESCRIBED]]
-    canvas.describe(f"Estimates: {'; '.join(rows)}.")
+    canvas.describe(_("Estimates: {estimates}.", estimates="; ".join(rows)))

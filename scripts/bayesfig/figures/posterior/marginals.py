@@ -25,6 +25,8 @@ from bayesfig.quantities.fit import FittedModel
 from bayesfig.stats.questions import Question
 from bayesfig.stats.summaries import Marginal, Region
 from bayesfig.stats.summaries.ratios import Ratio
+from bayesfig.text.language import _
+from bayesfig.text.numbers import grouped
 
 MOST_BY_DEFAULT = 12
 DEFAULT_CENTRES: list[Centre] = ["mode"]
@@ -87,7 +89,7 @@ class PosteriorFigure(ModelFigure):
         if self.parameter is None:
             available = len(Listing.of(fit, "parameter", None, self.scale).names)
             if available > len(names):
-                canvas.key(None, f"{len(names)} of {available:,} parameters")
+                canvas.key(None, _("{shown} of {total} parameters", shown=len(names), total=grouped(available)))
         if not listing.is_of_sets:
             key_coding(canvas, fit, names)
         canvas.state({"interval": canvas.interval.label})
@@ -103,7 +105,7 @@ class PosteriorFigure(ModelFigure):
         centres = self.centre
         compare = self.compare
         if isinstance(marginal, Ratio):
-            centres = ["median" for _ in self.centre]
+            centres = ["median" for _unused in self.centre]
             compare = self.compare or 1
             shape = self._ratio_shape(marginal, canvas.interval, compare)
             marks.log_axis(ax.xaxis)
@@ -121,7 +123,7 @@ class PosteriorFigure(ModelFigure):
         if isinstance(shape, Bars):
             plot.label_bars(grid_lines=self.grid_lines)
         elif self.y_axis:
-            ax.set_ylabel(shape.unit)
+            ax.set_ylabel(_(shape.unit))
         else:
             marks.without_y_axis(ax)
         if self.show_interval:

@@ -24,6 +24,8 @@ from bayesfig.plotting.outlines import View
 from bayesfig.plotting.pages import Size
 from bayesfig.plotting.shape import shape_of
 from bayesfig.stats.summaries import Discrete, Marginal
+from bayesfig.text.labels import plain
+from bayesfig.text.language import _
 from bayesfig.text.numbers import number
 
 MOST_BY_DEFAULT = 5
@@ -109,7 +111,12 @@ class Pairs(ModelFigure):
         if listing.heading:
             canvas.key(None, listing.heading)
         key_coding(canvas, fit, names)
-        canvas.describe(f"The joint draws and correlation of each pair of {', '.join(names)}.")
+        canvas.describe(
+            _(
+                "The joint draws and correlation of each pair of {parameters}.",
+                parameters=plain(", ".join(map(fit.parameter_label, names))),
+            )
+        )
 
     def _listing(self, inputs: Inputs) -> Listing:
         return Listing.of(inputs.model(self.model), "parameters", self.parameters, "linear", MOST_BY_DEFAULT)
@@ -135,7 +142,7 @@ def _write_correlation(canvas: Canvas, ax: Axes, x: _Quantity, y: _Quantity) -> 
     symbol = "$r$"
     draws = pd.DataFrame({"x": x.draws, "y": y.draws})
     if x.marginal.heavy_tails or y.marginal.heavy_tails:  # A few far draws would decide Pearson's r.
-        symbol = "rank $r$"
+        symbol = _("rank $r$")
         draws = draws.rank()
     correlation = 0.0
     if np.ptp(x.draws) > 0 and np.ptp(y.draws) > 0:

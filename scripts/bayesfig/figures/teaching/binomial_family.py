@@ -17,6 +17,7 @@ from bayesfig.plotting import marks, theme
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.stats.distributions import Binomial
 from bayesfig.text.labels import literal
+from bayesfig.text.language import _
 
 MOST_TRIALS = 10_000
 
@@ -45,10 +46,16 @@ class BinomialFamilyFigure(ProportionFigure):
             canvas.record("probability", p=p, x=counts, y=chances)
         _box_observed(canvas, ax, problem)
         marks.colour_bar(ax, colours, self.chance_label(inputs))
-        ax.set(xlabel=_count_label(problem), ylabel="Probability")
+        ax.set(xlabel=_count_label(problem), ylabel=_("Probability"))
         marks.whole_ticks(ax.xaxis)
         canvas.state({"observed": problem.successes, "trials": problem.trials})
-        canvas.describe(f"{self.points} binomial distributions, with a box round the observed {tally(problem)}.")
+        canvas.describe(
+            _(
+                "{count} binomial distributions, with a box round the observed {tally}.",
+                count=self.points,
+                tally=tally(problem),
+            )
+        )
 
 
 def _dot_size(count: int) -> float:
@@ -62,8 +69,8 @@ def _dot_size(count: int) -> float:
 
 def _count_label(problem: ProportionProblem) -> str:
     if problem.success is None:
-        return f"Successes in {problem.trials} trials"
-    return f"Count of “{literal(problem.success)}” in {problem.trials} trials"
+        return _("Successes in {trials} trials", trials=problem.trials)
+    return _("Count of “{outcome}” in {trials} trials", outcome=literal(problem.success), trials=problem.trials)
 
 
 def _box_observed(canvas: Canvas, ax: Axes, problem: ProportionProblem) -> None:
@@ -74,4 +81,4 @@ def _box_observed(canvas: Canvas, ax: Axes, problem: ProportionProblem) -> None:
     box = Rectangle((problem.successes - 0.4, bottom), 0.8, top - bottom, fill=False, zorder=4)
     box.set(edgecolor=theme.ACCENT, linewidth=theme.line())
     ax.add_patch(box)
-    canvas.note(ax, f"observed: {problem.successes}", problem.successes, top, color=theme.ACCENT)
+    canvas.note(ax, _("observed: {count}", count=problem.successes), problem.successes, top, color=theme.ACCENT)

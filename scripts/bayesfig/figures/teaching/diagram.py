@@ -16,6 +16,7 @@ from bayesfig.plotting.canvas import Canvas
 from bayesfig.plotting.pages import Size
 from bayesfig.quantities.fit import BoundModel
 from bayesfig.text.labels import plain
+from bayesfig.text.language import _
 
 MARGIN = 0.5  # ems, on each side of the drawing
 PADDING = 0.1  # inches, which the page's layout keeps round the axes
@@ -57,7 +58,7 @@ class Diagram(ModelFigure):
         statements = [plain(f"${node.left} {node.relation} {node.right}$") for node in nodes]
         canvas.page.attachments["tex"] = as_latex(notation)
         canvas.record("statement", text=statements, meaning=[plain(node.meaning) for node in nodes])
-        canvas.describe(f"A diagram of the model: {'; '.join(statements)}.")
+        canvas.describe(_("A diagram of the model: {statements}.", statements="; ".join(statements)))
 
     def _layout(self, model: BoundModel) -> Layout:
         """Lay the model out. The diagram's own nodes say which outcome counts, and a footnote says the rest."""

@@ -8,11 +8,11 @@ from itertools import groupby
 
 from bayesfig.figures.teaching.diagram_node import CAPTION_SIZE, PAGE_WIDTH, width_of
 from bayesfig.models.notation import USE, Node, marked, pieces, unmarked
+from bayesfig.text.language import _
 
 MOST_TERMS = 10  # A longer sum is shown by its first terms and its last two.
 MOST_NAMED = 6  # of the terms that one node stands for
 WIDEST_FORMULA = 0.75 * PAGE_WIDTH  # This leaves room for a prior beside it.
-CENTRED = ", centred"
 
 
 def shortened(model: Node) -> Node:
@@ -74,7 +74,7 @@ def _fits(formula: str) -> bool:
 
 
 def _dots(nodes: list[Node]) -> Node:
-    return Node("", f"{len(nodes)} more", term=r"\cdots")
+    return Node("", _("{count} more", count=len(nodes)), term=r"\cdots")
 
 
 def _merged(node: Node, fewest: int, shared: set[str]) -> Node:
@@ -111,15 +111,16 @@ def _as_one(run: list[Node]) -> Node:
 
 def _meaning(run: list[Node]) -> str:
     if not any(node.meaning for node in run):
-        return f"{len(run)} parameters"
+        return _("{count} parameters", count=len(run))
     suffix = ""
-    if all(node.meaning.endswith(CENTRED) for node in run):
-        suffix = CENTRED
+    centred = _("{term}, centred", term="")
+    if all(node.meaning.endswith(centred) for node in run):
+        suffix = centred
     names = [node.meaning.removesuffix(suffix) for node in run]
     if len(names) > MOST_NAMED:
-        names[MOST_NAMED - 2 :] = [f"and {len(names) - MOST_NAMED + 2} more"]
+        names[MOST_NAMED - 2 :] = [_("and {count} more", count=len(names) - MOST_NAMED + 2)]
     if suffix:
-        return f"{', '.join(names)}; all centred"
+        return _("{terms}; all centred", terms=", ".join(names))
     return ", ".join(names)
 
 

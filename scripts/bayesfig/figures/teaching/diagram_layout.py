@@ -21,6 +21,7 @@ from bayesfig.figures.teaching.diagram_node import (
 from bayesfig.figures.teaching.diagram_rows import Arrow, Drawing, drawings
 from bayesfig.models.notation import Node, pieces
 from bayesfig.plotting import fonts, theme
+from bayesfig.text.language import _
 
 LEADING = 0.35  # between the lines of the notation
 FRACTION_HEIGHT = 2.7
@@ -70,7 +71,7 @@ def lay_out(model: Node, footnote: str, *, diagram: bool, notation: bool) -> Lay
         layout = Layout(drawing.placed, drawing.arrows, box=drawing.box)
     elif diagram:
         notation = True
-        footnote = sentences("The model is too large for a diagram", footnote)
+        footnote = sentences(_("The model is too large for a diagram"), footnote)
     if notation:
         _add_notation(layout, [_lines(node) for node in shortened(model).statements()])
     if footnote:

@@ -20,7 +20,9 @@ from bayesfig.models.hypotheses import HypothesesProblem
 from bayesfig.plotting import marks, theme
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.plotting.pages import Size
-from bayesfig.text.labels import series
+from bayesfig.text.labels import as_label, series
+from bayesfig.text.language import _
+from bayesfig.text.numbers import grouped
 
 MOST_DRAWS = 30
 # The most leaves that can be told apart when three trees, or two, share the width of the page.
@@ -75,16 +77,20 @@ class Garden(ModelFigure):
         for ax, paths in zip(axes, bags, strict=True):
             _draw_bag(canvas, ax, paths, names)
 
-        sequence = series(names[colour] for colour in bags[0].data)
-        others = "does not"
+        sequence = series(as_label(names[colour]) for colour in bags[0].data)
+        others = _("does not")
         if bags[0].is_pruned:
-            others += " (not followed further)"
+            others = _("does not (not followed further)")
         dark = Line2D([], [], color=SUCCEEDING.ink, linewidth=theme.line(0.9))
         faint = Line2D([], [], color=FAILING.ink, linewidth=theme.line(0.5))
-        canvas.key(None, f"gives {sequence}", dark)
+        canvas.key(None, _("gives {sequence}", sequence=sequence), dark)
         canvas.key(None, others, faint)
         canvas.describe(
-            f"A radial tree of all draws from each of {len(bags)} bags; the paths that give {sequence} are dark."
+            _(
+                "A radial tree of all draws from each of {count} bags; the paths that give {sequence} are dark.",
+                count=len(bags),
+                sequence=sequence,
+            )
         )
 
     def _bags(self, inputs: Inputs) -> tuple[list[str], list[Paths]]:
@@ -129,8 +135,9 @@ def _draw_bag(canvas: Canvas, ax: Axes, paths: Paths, names: list[str]) -> None:
     ax.set_axis_off()
 
     count = paths.bag.count(0)
-    contents = f"{count} {names[0]}, {paths.bag.count(1)} {names[1]}"
-    ax.set_title(f"{contents}\n{paths.ways():,} of {paths.count:,} paths", loc="center")
+    contents = f"{count} {as_label(names[0])}, {paths.bag.count(1)} {as_label(names[1])}"
+    ways = _("{ways} of {total} paths", ways=grouped(paths.ways()), total=grouped(paths.count))
+    ax.set_title(f"{contents}\n{ways}", loc="center")
     marbles = root.walk()[1:]
     canvas.record(
         "marble",

@@ -16,6 +16,7 @@ from bayesfig.plotting import marks, outlines, theme
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.stats import distributions
 from bayesfig.stats.distributions import DistributionText
+from bayesfig.text.language import _
 from bayesfig.text.numbers import number
 
 
@@ -39,7 +40,7 @@ class LikelihoodFigure(ProportionFigure):
     def draw(self, canvas: Canvas, inputs: Inputs) -> None:
         """Draw a dot at each value of p."""
         problem = self.problem(inputs)
-        name = f"Likelihood of {tally(problem)}"
+        name = _("Likelihood of {tally}", tally=tally(problem))
         p = np.linspace(0, 1, self.points)
         likelihood = problem.likelihood(p)
 
@@ -49,7 +50,7 @@ class LikelihoodFigure(ProportionFigure):
             dots = ax.plot(p, likelihood, "o", color=theme.MAIN, markersize=theme.dot(0.65), zorder=3)
             canvas.key(ax, name, *dots)
             _draw_rival(canvas, ax, self.against, p, likelihood)
-            ax.set_ylabel("Share of the grid's total")
+            ax.set_ylabel(_("Share of the grid's total"))
         else:
             _draw_curve(canvas, ax, problem)
             # The dots have the colours of the lines in `binomial_family`, of which this is a slice.
@@ -60,7 +61,14 @@ class LikelihoodFigure(ProportionFigure):
         peak = p[likelihood.argmax()]
         canvas.record("likelihood", x=p, y=likelihood)
         canvas.state({"peak": peak, "highest": likelihood.max()})
-        canvas.describe(f"{name} at {self.points} values of p, highest at {number(peak)}.")
+        canvas.describe(
+            _(
+                "{likelihood} at {count} values of p, highest at {peak}.",
+                likelihood=name,
+                count=self.points,
+                peak=number(peak),
+            )
+        )
 
 
 def _draw_curve(canvas: Canvas, ax: Axes, problem: ProportionProblem) -> None:

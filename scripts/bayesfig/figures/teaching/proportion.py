@@ -7,6 +7,8 @@ from bayesfig.figures.base import ModelFigure
 from bayesfig.figures.coding import chance_of_success
 from bayesfig.models.proportion import ProportionProblem
 from bayesfig.text.labels import literal
+from bayesfig.text.language import _
+from bayesfig.text.numbers import grouped
 
 
 class ProportionFigure(ModelFigure):
@@ -33,5 +35,10 @@ class ProportionFigure(ModelFigure):
 def tally(problem: ProportionProblem) -> str:
     """Return the data in a few words, such as "6 in 9". The outcome that counts is named, if it has a name."""
     if problem.success is None:
-        return f"{problem.successes:,} in {problem.trials:,}"
-    return f"{problem.successes:,} “{literal(problem.success)}” in {problem.trials:,}"
+        return _("{successes} in {trials}", successes=grouped(problem.successes), trials=grouped(problem.trials))
+    return _(
+        "{successes} “{outcome}” in {trials}",
+        successes=grouped(problem.successes),
+        outcome=literal(problem.success),
+        trials=grouped(problem.trials),
+    )

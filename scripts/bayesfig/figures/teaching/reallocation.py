@@ -17,8 +17,10 @@ from bayesfig.models.hypotheses import Evidence, HypothesesProblem
 from bayesfig.plotting import marks, theme
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.plotting.pages import Size
-from bayesfig.text.labels import plain
-from bayesfig.text.numbers import number
+from bayesfig.text.labels import as_label, plain
+from bayesfig.text.language import _
+from bayesfig.text.numbers import localised, number, separated
+from bayesfig.text.terms import capitalised
 
 # Each stage's colour, and the strength of its tint.
 TINTS = {"prior": (theme.MAIN, 0.4), "likelihood": (theme.ACCENT, 0.6), "posterior": (theme.MAIN, 0.9)}
@@ -74,8 +76,14 @@ class Reallocation(ModelFigure):
                 _draw_column(chart, index, *axes)
         for step, posterior in zip(problem.evidence, problem.beliefs[1:], strict=True):
             pairs = zip(problem.possibilities, posterior, strict=True)
-            shares = ", ".join(f"{name} {number(share, 2)}" for name, share in pairs)
-            canvas.describe(f"Bars of credibility before and after '{plain(step.description)}', which leaves {shares}.")
+            shares = separated(*(f"{plain(as_label(name))} {number(share, 2)}" for name, share in pairs))
+            canvas.describe(
+                _(
+                    "Bars of credibility before and after '{evidence}', which leaves {shares}.",
+                    evidence=plain(step.description),
+                    shares=shares,
+                )
+            )
 
     def _problem(self, inputs: Inputs) -> HypothesesProblem:
         return inputs.model(self.model).problem_as(HypothesesProblem, "hypotheses")
@@ -99,8 +107,8 @@ class _BarChart:
     def x_label(self) -> str:
         """What the possibilities are."""
         if self.problem.bag:
-            return f"{self.problem.bag.colours[0].capitalize()} marbles in the bag"
-        return "Possibilities"
+            return _("{colour} marbles in the bag", colour=capitalised(as_label(self.problem.bag.colours[0])))
+        return _("Possibilities")
 
     def draw(self, ax: Axes, stage: str, index: int, heights: Array) -> None:
         """Draw these heights, one for each possibility, as a stage of the step with this index."""
@@ -115,7 +123,7 @@ class _BarChart:
         if noise and is_labelled:
             width = 0.28 * gap  # narrow enough to show the curves behind
         marks.bars(ax, x, heights, width, theme.tint(*TINTS[stage]))
-        marks.name_ticks(ax.xaxis, x, problem.possibilities)
+        marks.name_ticks(ax.xaxis, x, list(map(as_label, problem.possibilities)))
         margin = 0.6 * gap
         ax.set_xlim(x.min() - margin, x.max() + margin)
         ax.set_title(stage.capitalize())
@@ -154,7 +162,7 @@ class _BarChart:
         for x, height in zip(self.positions, heights, strict=True):
             label = number(height, 2)
             if height < 0.005 or height == 1:  # Two decimals would make the one zero, and the other look rounded.
-                label = f"{height:.1g}"
+                label = localised(f"{height:.1g}")
             self.canvas.note(ax, label, float(x), height, lift=0.25, bbox=backing)
 
     def _report(self, stage: str, index: int, heights: Array) -> None:
@@ -171,9 +179,9 @@ def _draw_row(chart: _BarChart, index: int, prior: Axes, likelihood: Axes, poste
     chart.draw(prior, "prior", index, problem.beliefs[index])
     chart.draw(likelihood, "likelihood", index, np.exp(problem.log_likelihoods[index]))
     chart.draw(posterior, "posterior", index, problem.beliefs[index + 1])
-    prior.set(xlabel=chart.x_label, ylabel="Credibility")
+    prior.set(xlabel=chart.x_label, ylabel=_("Credibility"))
     likelihood.set(xlabel=chart.x_label, ylabel=f"P({problem.evidence[index].description})")
-    posterior.set(xlabel=chart.x_label, ylabel="Credibility")
+    posterior.set(xlabel=chart.x_label, ylabel=_("Credibility"))
 
 
 def _draw_column(chart: _BarChart, index: int, prior: Axes, posterior: Axes) -> None:
@@ -182,13 +190,15 @@ def _draw_column(chart: _BarChart, index: int, prior: Axes, posterior: Axes) -> 
     chart.draw(posterior, "posterior", index, problem.beliefs[index + 1])
     posterior.set_xlabel(chart.x_label)
     if index == 0:
-        prior.set_ylabel("Credibility")
-        posterior.set_ylabel("Credibility")
+        prior.set_ylabel(_("Credibility"))
+        posterior.set_ylabel(_("Credibility"))
     step = problem.evidence[index]
     if step.measure:
-        _draw_measurements(chart.canvas, posterior, step.measure, step.label or f"Data: {step.description}")
+        _draw_measurements(
+            chart.canvas, posterior, step.measure, step.label or _("Data: {evidence}", evidence=step.description)
+        )
     else:
-        posterior.set_title(f"Posterior: {step.description}")
+        posterior.set_title(_("Posterior: {evidence}", evidence=step.description))
         _draw_arrows(chart, posterior, step, problem.beliefs[index + 1])
 
 

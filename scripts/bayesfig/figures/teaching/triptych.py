@@ -20,6 +20,7 @@ from bayesfig.stats import summaries
 from bayesfig.stats.distributions import Distribution
 from bayesfig.stats.summaries import Discrete, Marginal
 from bayesfig.text.labels import plain
+from bayesfig.text.language import _
 from bayesfig.text.numbers import number
 
 # The points and the heights of each stage: prior, likelihood and posterior.
@@ -65,11 +66,11 @@ class Triptych(ProportionFigure):
         if outlines.is_bars(posterior):
             stages = _on_grid(problem, posterior)
             draw_stage = _draw_bars
-            unit = "Probability"
+            unit = _("Probability")
         else:
             stages = _continuous(problem, posterior)
             draw_stage = _draw_curve
-            unit = "Density"
+            unit = _("Density")
 
         [axes] = canvas.grid(1, 3)
         tops = {}
@@ -79,13 +80,23 @@ class Triptych(ProportionFigure):
             canvas.record(stage, x=p, y=heights)
             tops[stage] = HEADROOM * heights.max()
         shared_top = max(tops["prior"], tops["posterior"])
-        axes[0].set(title="Prior", ylabel=unit, ylim=(0, shared_top))
-        axes[1].set(title=f"Likelihood of {tally(problem)}", ylabel="Probability", ylim=(0, tops["likelihood"] or 1))
-        axes[2].set(title="Posterior", ylabel=unit, ylim=(0, shared_top))
+        axes[0].set(title=_("Prior"), ylabel=unit, ylim=(0, shared_top))
+        axes[1].set(
+            title=_("Likelihood of {tally}", tally=tally(problem)),
+            ylabel=_("Probability"),
+            ylim=(0, tops["likelihood"] or 1),
+        )
+        axes[2].set(title=_("Posterior"), ylabel=unit, ylim=(0, shared_top))
 
         canvas.state(posterior.summary(canvas.interval))
         mean = number(posterior.mean)
-        canvas.describe(f"Prior, likelihood and posterior of {plain(label)}; the posterior mean is {mean}.")
+        canvas.describe(
+            _(
+                "Prior, likelihood and posterior of {parameter}; the posterior mean is {mean}.",
+                parameter=plain(label),
+                mean=mean,
+            )
+        )
 
 
 def _draw_any(canvas: Canvas, model: BoundModel) -> None:
@@ -93,7 +104,7 @@ def _draw_any(canvas: Canvas, model: BoundModel) -> None:
     problem = model.problem
     [parameter] = problem.free_parameters
     joint = problem.bounded_density()
-    [posterior], _ = grid.fine_grid(joint, 1, canvas.rng)
+    [posterior], _unused = grid.fine_grid(joint, 1, canvas.rng)
     low, high = outlines.view(posterior)
     if np.isfinite(parameter.bounds).all() and np.ptp(parameter.bounds) < WIDEST_VIEW * (high - low):
         low, high = parameter.bounds
@@ -112,12 +123,18 @@ def _draw_any(canvas: Canvas, model: BoundModel) -> None:
     [axes] = canvas.grid(1, 3)
     for ax, (stage, heights) in zip(axes, stages.items(), strict=True):
         marks.filled(ax, x, heights, COLOURS[stage], FILL_STRENGTHS[stage])
-        ax.set(title=stage.capitalize(), xlabel=label, xlim=(low, high), ylabel="Density")
+        ax.set(title=_(stage.capitalize()), xlabel=label, xlim=(low, high), ylabel=_("Density"))
         ax.set_ylim(0, HEADROOM * np.nanmax(heights))
         canvas.record(stage, x=x, y=heights)
-    axes[1].set_ylabel("Relative to the greatest")
+    axes[1].set_ylabel(_("Relative to the greatest"))
     canvas.state(posterior.summary(canvas.interval))
-    canvas.describe(f"Prior, likelihood and posterior of {plain(label)}; the median is {number(posterior.median)}.")
+    canvas.describe(
+        _(
+            "Prior, likelihood and posterior of {parameter}; the median is {median}.",
+            parameter=plain(label),
+            median=number(posterior.median),
+        )
+    )
 
 
 def _on_grid(problem: ProportionProblem, posterior: Discrete) -> Stages:

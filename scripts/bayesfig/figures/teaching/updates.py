@@ -23,7 +23,8 @@ from bayesfig.plotting.canvas import TICK_STEPS, Canvas
 from bayesfig.plotting.pages import Size
 from bayesfig.plotting.shape import Bars, Shape, shape_of
 from bayesfig.text.labels import literal, plain
-from bayesfig.text.numbers import number
+from bayesfig.text.language import _
+from bayesfig.text.numbers import localised, number
 
 MOST_STEPS = 42  # seven rows of six panels, which fill a page
 MANY_STEPS = 15  # From here on, overlaid lines are thinner.
@@ -87,7 +88,7 @@ class Updates(ProportionFigure):
         problem = self.problem(inputs)
         steps = [_step(problem, seen) for seen in _shown_steps(problem)]
         label = self.chance_label(inputs)
-        unit = steps[0].shape.unit
+        unit = _(steps[0].shape.unit)
         for step in steps:
             canvas.record(step.shape.layer, step=step.seen, x=step.shape.x, y=step.shape.y)
 
@@ -100,7 +101,7 @@ class Updates(ProportionFigure):
             ax = canvas.axes()
             ax.set(xlabel=label, ylabel=unit)
         if self.layout == "overlay":
-            _draw_overlay(canvas, ax, steps, f"after {tally(problem)}")
+            _draw_overlay(canvas, ax, steps, _("after {tally}", tally=tally(problem)))
         if self.layout == "animation":
             _draw_frames(canvas, ax, steps, self.title)
         ax.set(xlim=(0, 1), ylim=(0, 1.05 * max(step.shape.top for step in steps)))
@@ -111,7 +112,12 @@ class Updates(ProportionFigure):
         canvas.state({"successes": problem.successes, "trials": problem.trials, "mean": final.mean, "mode": final.mode})
         peak = number(final.mode)
         canvas.describe(
-            f"The {unit.lower()} of {plain(label)} narrows over {problem.trials} steps, to a peak at {peak}."
+            _(
+                "The distribution of {parameter} narrows over {count} steps, to a peak at {peak}.",
+                parameter=plain(label),
+                count=problem.trials,
+                peak=peak,
+            )
         )
 
 
@@ -140,20 +146,20 @@ def _draw_overlay(canvas: Canvas, ax: Axes, steps: list[Step], last_label: str) 
             width = 0.6
         line = step.trace(ax, color=colours.to_rgba(np.array(step.seen)), linewidth=theme.line(width))
     canvas.key(ax, last_label, line)
-    marks.colour_bar(ax, colours, "Observations so far", MaxNLocator(9, integer=True, steps=TICK_STEPS))
+    marks.colour_bar(ax, colours, _("Observations so far"), MaxNLocator(9, integer=True, steps=TICK_STEPS))
 
 
 def _draw_panels(canvas: Canvas, axes: list[Axes], steps: list[Step]) -> None:
     previous = None
     for ax, step in zip(axes, steps, strict=True):
-        canvas.key(None, "after this step", *step.fill(ax, 0.35))
-        title = "Prior"
+        canvas.key(None, _("after this step"), *step.fill(ax, 0.35))
+        title = _("Prior")
         if previous:
             line = previous.trace(ax, color=theme.GREY, linestyle=theme.DASHES[1], linewidth=theme.line(0.6))
-            canvas.key(None, "before it", line)
+            canvas.key(None, _("before it"), line)
             title = step.counts
         ax.set_title(title, fontweight="normal", fontsize=theme.em(0.9))
-        ax.set_xticks([0, 0.5, 1], ["0", "0.5", "1"])
+        ax.set_xticks([0, 0.5, 1], ["0", localised("0.5"), "1"])
         previous = step
 
 
@@ -175,9 +181,9 @@ def _draw_frames(canvas: Canvas, ax: Axes, steps: list[Step], heading: str | Non
 
     def show(frame: int) -> None:
         """Make the axes show the step with this index."""
-        title = "Prior"
+        title = _("Prior")
         if frame > 0:
-            title = f"Step {steps[frame].seen} ({steps[frame].counts})"
+            title = _("Step {step} ({counts})", step=steps[frame].seen, counts=steps[frame].counts)
         if heading:
             title = f"{heading}: {title}"
         ax.set_title(title)

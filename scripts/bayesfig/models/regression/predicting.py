@@ -14,6 +14,8 @@ from bayesfig.models.regression.forecast import RegressionForecast
 from bayesfig.models.regression.observations import KnownColumns
 from bayesfig.models.regression.structure import Structure
 from bayesfig.models.regression.terms.groups import GroupEffects
+from bayesfig.text.labels import literal
+from bayesfig.text.language import _
 
 
 class PredictingRegression(PredictingProblem):
@@ -33,7 +35,7 @@ class PredictingRegression(PredictingProblem):
         self.has_exposure = self.has_offset and family.offset_is_exposure
         if self.has_exposure:
             self.exposures = np.exp(self.structure.observations.offset[:, 0])
-        self.per = self._per()
+        self.per = self.per_unit("").strip()
         self.group_columns = self._group_columns()
         self.size_columns = self._size_columns()
 
@@ -46,18 +48,19 @@ class PredictingRegression(PredictingProblem):
         predicted = {predictor.parameter for predictor in self.structure.predictors}
         self.predicts_spread = not family.has_levels and bool(predicted - {"", family.zero_parameter})
 
-    def _per(self) -> str:
+    def per_unit(self, outcome: str) -> str:
+        """Return an outcome's label, with the trials or the exposure by which predictions divide it."""
         if self.trials is not None:
-            return "per trial"
+            return _("{outcome} per trial", outcome=outcome)
         if not self.has_exposure:
-            return ""
+            return outcome
         offset = self.known.expressions["offset"]
         exposure = f"exp({offset.label})"
         if offset.logged:
             exposure = offset.logged.label.replace(" * ", " × ")
         if not offset.columns:
-            return f"divided by {exposure}"
-        return f"per unit of {exposure}"
+            return _("{outcome} divided by {exposure}", outcome=outcome, exposure=literal(exposure))
+        return _("{outcome} per unit of {exposure}", outcome=outcome, exposure=literal(exposure))
 
     def _group_columns(self) -> list[str]:
         names: list[str] = []

@@ -8,6 +8,7 @@ from typing import Any
 
 from bayesfig.core.arrays import Array
 from bayesfig.core.spec import Interval
+from bayesfig.text.language import _
 
 Pieces = list[tuple[float, float]]
 
@@ -143,7 +144,7 @@ class Marginal(ABC):
 def moments_note(mean: float, sd: float) -> str:
     """Return the reason why a mean or an sd is NaN, or nothing if neither is."""
     if isnan(mean):
-        return "The tails are too heavy for a mean or an sd."
+        return _("The tails are too heavy for a mean or an sd.")
     if isnan(sd):
-        return "The tails are too heavy for an sd."
+        return _("The tails are too heavy for an sd.")
     return ""

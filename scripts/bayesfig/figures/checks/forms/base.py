@@ -13,6 +13,8 @@ from bayesfig.figures.estimates import Band
 from bayesfig.plotting import marks, theme
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.quantities.fit import BoundModel
+from bayesfig.text.language import _
+from bayesfig.text.numbers import grouped
 
 CURVES = 40  # enough to show their spread, and few enough to follow one
 
@@ -60,15 +62,20 @@ class Form(ABC):
         """Return the legend's words for the real data, which say so if they are a sample."""
         total = self.whole.problem.count
         if len(self.whole.rows) < total:
-            remarks = (*remarks, f"{len(self.whole.rows):,} of {total:,} rows")
+            remarks = (
+                *remarks,
+                _("{shown} of {total} rows", shown=grouped(len(self.whole.rows)), total=grouped(total)),
+            )
         if not remarks:
-            return "observed"
-        return f"observed ({', '.join(remarks)})"
+            return _("observed")
+        return _("observed ({remarks})", remarks=", ".join(remarks))
 
     @property
     def interval_label(self) -> str:
         """The legend's words for the intervals of the replicates."""
-        return f"{self.whole.source}, {self.canvas.interval.label}"
+        if self.whole.source == "prior":
+            return _("prior, {interval}", interval=self.canvas.interval_label)
+        return _("posterior, {interval}", interval=self.canvas.interval_label)
 
     def band(self, draws: Array) -> Band:
         """Return the mean and the interval of a bounded statistic, whose draws are (replicate, point)."""
@@ -78,11 +85,16 @@ class Form(ABC):
         """Add a band to the figure's CSV."""
         self.canvas.record(layer, **columns, y=band.centres, lower=band.lower, upper=band.upper, **plot.tag)
 
-    def draw_lines(self, plot: Plot, x: Array, lines: Array, remark: str = "") -> None:
+    def draw_lines(self, plot: Plot, x: Array, lines: Array, unseen: int = 0) -> None:
         """Draw a thin line for each of a few replicates. They are (replicate, point), and `x` may be too."""
         pale = theme.tint(theme.MAIN, 0.7)
         thin = marks.lines(plot.ax, x, lines, alpha=0.45, color=pale, linewidth=theme.line(0.5))
-        self.key(plot, f"{len(lines)} from the {self.whole.source}{remark}", *thin)
+        label = _("{count} from the posterior", count=len(lines))
+        if self.whole.source == "prior":
+            label = _("{count} from the prior", count=len(lines))
+        if unseen and not plot.is_panel:
+            label = _("{label} ({count} out of sight)", label=label, count=unseen)
+        self.key(plot, label, *thin)
         self.canvas.record_lines("replicated", "draw", x, lines, **plot.tag)
 
 

@@ -12,6 +12,7 @@ from bayesfig.core.arrays import Array
 from bayesfig.figures.strata import short
 from bayesfig.plotting.outlines import midpoints
 from bayesfig.text.labels import literal
+from bayesfig.text.language import _
 
 MOST_SINGLE_COUNTS = 45  # Counts that span more are put in ranges.
 MOST_EVEN_RANGES = 22
@@ -131,7 +132,7 @@ def _range_name(first: float, last: float) -> str:
     if first == last:
         return short(first)
     if first < 0:
-        return f"{short(first)} to {short(last)}"
+        return _("{lower} to {upper}", lower=short(first), upper=short(last))
     return f"{short(first)}–{short(last)}"
 
 

@@ -10,6 +10,7 @@ from bayesfig.figures.checks.forms.base import Form, Plot, a_few
 from bayesfig.figures.checks.forms.frequencies import INTERVAL_STYLE
 from bayesfig.plotting import marks, scales, theme
 from bayesfig.stats import summaries
+from bayesfig.text.language import N_, _
 
 CURVE_POINTS = 201
 OUTER_SHARE = 0.01  # The axis may leave out this share of each replicate, at each end.
@@ -74,7 +75,7 @@ class Curves(Form):
         label = self.outcome_label
         if self.is_log:
             marks.log_axis(ax.xaxis)
-            label += " (log scale)"
+            label = _("{label} (log scale)", label=label)
         ax.set(xlabel=label, xlim=self.from_axis(np.array(self.view)))
 
     @cached_property
@@ -87,7 +88,7 @@ class Curves(Form):
 class Cumulative(Curves):
     """The share of rows up to each value."""
 
-    title = "Cumulative shares"
+    title = N_("Cumulative shares")
     shares_y_axis = True
 
     def draw(self, plot: Plot) -> None:
@@ -99,13 +100,13 @@ class Cumulative(Curves):
         self.canvas.record("observed", x=x, y=observed, **plot.tag)
         self.draw_lines(plot, x, simulated)
         self.finish_x_axis(plot.ax)
-        plot.ax.set(ylabel="Share of rows up to this value", ylim=(0, 1.02))
+        plot.ax.set(ylabel=_("Share of rows up to this value"), ylim=(0, 1.02))
 
 
 class Densities(Curves):
     """Kernel densities within the outcome's bounds. If it is often exactly zero, its zeros have a bar of their own."""
 
-    title = "Densities"
+    title = N_("Densities")
 
     def draw(self, plot: Plot) -> None:
         """Draw the data's density over that of each of a few replicates."""
@@ -114,10 +115,7 @@ class Densities(Curves):
         self.canvas.record("observed", x=x, y=observed, **plot.tag)
         places, simulated = np.stack([self._density(each) for each in a_few(plot.replicates.simulated)], axis=1)
         unseen = np.count_nonzero(np.trapezoid(simulated, self.to_axis(places)) < LEAST_SEEN)
-        remark = ""
-        if unseen and not plot.is_panel:
-            remark = f" ({unseen} out of sight)"
-        self.draw_lines(plot, places, simulated, remark)
+        self.draw_lines(plot, places, simulated, int(unseen))
 
         self.finish_x_axis(plot.ax)
         top = max(observed.max(), simulated.max())
@@ -127,9 +125,9 @@ class Densities(Curves):
         if self._has_zeros:
             self._draw_zeros(plot)
         elif self.is_log:
-            plot.ax.set_ylabel("Density, per power of ten")
+            plot.ax.set_ylabel(_("Density, per power of ten"))
         else:
-            plot.ax.set_ylabel("Density")
+            plot.ax.set_ylabel(_("Density"))
 
     def shown(self, values: Array) -> Array:
         """Return these values, without any zeros that have their own bar."""
@@ -167,11 +165,11 @@ class Densities(Curves):
         self.canvas.record("observed zeros", y=share, **plot.tag)
         self.record_band(plot, "replicated zeros", band)
 
-        plot.ax.set(yticks=[], ylabel="Density")
-        plot.ax.set_xlabel(f"{plot.ax.get_xlabel()}, where above 0")
+        plot.ax.set(yticks=[], ylabel=_("Density"))
+        plot.ax.set_xlabel(_("{label}, where above 0", label=plot.ax.get_xlabel()))
         ax = self.canvas.inset(plot.ax, ZERO_AXES)
         marks.bars(ax, np.zeros(1), share, 0.7, theme.FAINT)
         intervals = marks.intervals(ax, [0], band.centres, band.lower, band.upper, INTERVAL_STYLE)
-        self.key(plot, f"zeros, {self.canvas.interval.label}", *intervals)
+        self.key(plot, _("zeros, {interval}", interval=self.canvas.interval_label), *intervals)
         top = min(1.3 * max(share[0], band.upper[0]), 1)
-        ax.set(xlim=(-0.6, 0.6), xticks=[0], ylim=(0, top or 1), ylabel="Share of zeros")
+        ax.set(xlim=(-0.6, 0.6), xticks=[0], ylim=(0, top or 1), ylabel=_("Share of zeros"))

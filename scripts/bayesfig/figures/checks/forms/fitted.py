@@ -8,6 +8,7 @@ from bayesfig.figures.estimates import Band
 from bayesfig.figures.strata import equal_bins
 from bayesfig.models.predicting import PredictingProblem
 from bayesfig.plotting import marks, scales, theme
+from bayesfig.text.language import N_, _
 
 MOST_SINGLE_ROWS = 40  # Past this many, their intervals would run together.
 MOST_BINS = 10
@@ -23,7 +24,7 @@ class Calibration(Form):
     wrong. With groups, each draw therefore sorts the rows into the bins by its own predictions.
     """
 
-    title = "Calibration"
+    title = N_("Calibration")
     shares_y_axis = True
 
     def draw(self, plot: Plot) -> None:
@@ -63,12 +64,12 @@ class Calibration(Form):
     def _labels(self, problem: PredictingProblem, is_binned: bool) -> tuple[str, str]:
         label = self.model.outcome_label
         if problem.binary:
-            return f"Predicted {self.model.mean_label}", "Observed share, by bin"
+            return _("Predicted {outcome}", outcome=self.model.mean_label), _("Observed share, by bin")
         if problem.trials is not None:
-            label += " per trial"
+            label = _("{outcome} per trial", outcome=label)
         if is_binned:
-            return "Predicted mean", f"Mean {label}, by bin"
-        return "Predicted mean", label
+            return _("Predicted mean"), _("Mean {outcome}, by bin", outcome=label)
+        return _("Predicted mean"), label
 
 
 def _in_bins(expected: Array, observed: Array, simulated: Array, each_draw_sorts: bool) -> tuple[Array, Array, Array]:

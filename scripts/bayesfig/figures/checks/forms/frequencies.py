@@ -11,6 +11,7 @@ from bayesfig.figures.checks.replicates import Replicates
 from bayesfig.models.predicting import PredictingProblem
 from bayesfig.plotting import fonts, marks, scales, theme
 from bayesfig.plotting.marks import Handles
+from bayesfig.text.language import N_, _
 
 BAR_WIDTH = 0.82  # as a share of the distance between bins
 INTERVAL_STYLE = marks.IntervalStyle(strength=0.75, width=1.3, marker="o", marker_size=0.8, marker_width=0)
@@ -23,7 +24,7 @@ MOST_THICK_INTERVALS = 16  # More would hide their bars.
 class Shares(Form):
     """The observed share of each outcome as a bar, under an interval for the replicates' share."""
 
-    title = "Shares"
+    title = N_("Shares")
     shares_y_axis = True
 
     def draw(self, plot: Plot) -> None:
@@ -102,14 +103,14 @@ class Shares(Form):
         if self._is_sideways:
             wrapped = [fonts.wrap(name, theme.em(WIDEST_NAME), theme.em(0.9)) for name in names]
             marks.name_ticks(ax.yaxis, places, wrapped)
-            ax.set(ylabel=label, ylim=ends[::-1], xlabel="Share of rows")
+            ax.set(ylabel=label, ylim=ends[::-1], xlabel=_("Share of rows"))
             return
         marks.name_ticks(ax.xaxis, places, names)
         if self._bins.are_uneven:
-            label += ", in widening ranges"
+            label = _("{label}, in widening ranges", label=label)
         if not self.whole.problem.categories and not self.whole.are_counts:
-            label += " (replicates rounded)"
-        ax.set(xlabel=label, xlim=ends, ylabel="Share of rows")
+            label = _("{label} (replicates rounded)", label=label)
+        ax.set(xlabel=label, xlim=ends, ylabel=_("Share of rows"))
 
 
 class Rootogram(Shares):
@@ -118,7 +119,7 @@ class Rootogram(Shares):
     Kleiber and Zeileis (2016), "Visualizing count data regressions using rootograms".
     """
 
-    title = "A rootogram"
+    title = N_("A rootogram")
     shares_y_axis = False
     _is_sideways = False
 
@@ -128,4 +129,4 @@ class Rootogram(Shares):
     def _finish_axes(self, plot: Plot) -> None:
         super()._finish_axes(plot)
         scales.root_axis(plot.ax)
-        plot.ax.set(ylabel="Rows (square-root scale)", ylim=(0, 1.06 * plot.ax.dataLim.y1))
+        plot.ax.set(ylabel=_("Rows (square-root scale)"), ylim=(0, 1.06 * plot.ax.dataLim.y1))

@@ -11,6 +11,7 @@ from bayesfig.models.regression.observations import LEFT, RIGHT
 from bayesfig.plotting import marks, scales, theme
 from bayesfig.plotting.marks import Handles
 from bayesfig.stats.survival import survival_curve
+from bayesfig.text.language import N_, _
 
 BAND_POINTS = 61  # Each costs an interval of all the replicates.
 MOST_CENSOR_MARKS = 150  # More would only thicken the line.
@@ -19,7 +20,7 @@ MOST_CENSOR_MARKS = 150  # More would only thicken the line.
 class Survival(Curves):
     """The share above each value: estimated from the data by Kaplan and Meier's method, and counted in replicates."""
 
-    title = "Survival curves"
+    title = N_("Survival curves")
     shares_y_axis = True
 
     def draw(self, plot: Plot) -> None:
@@ -33,7 +34,7 @@ class Survival(Curves):
         simulated = _rows_above(a_few(plot.replicates.simulated), x)
         self.draw_lines(plot, x, simulated / len(plot.replicates.rows))
         if ticks:
-            self.key(plot, "censored", *ticks)
+            self.key(plot, _("censored"), *ticks)
         self._finish_axes(plot)
 
     def overlay(self, plots: dict[str, Plot]) -> None:
@@ -45,9 +46,9 @@ class Survival(Curves):
             band = self.band(_rows_above(replicates.simulated, x)).divided(len(replicates.rows))
             ribbon = marks.ribbon(plot.ax, x, band.lower, band.upper, colours[index])
             self.record_band(plot, "replicated band", band, x=x)
-            steps, _ = self._draw_observed(plot, colours[index], index)
+            steps, _unused = self._draw_observed(plot, colours[index], index)
             self.key(plot, label, *ribbon, *steps)
-        self.key(plot, f"bands: {self.canvas.interval.label}")
+        self.key(plot, _("bands: {interval}", interval=self.canvas.interval_label))
         self._finish_axes(plot)
 
     @cached_property
@@ -90,7 +91,7 @@ class Survival(Curves):
 
     def _finish_axes(self, plot: Plot) -> None:
         self.finish_x_axis(plot.ax)
-        plot.ax.set(ylabel="Share above this value", ylim=(0, 1.02))
+        plot.ax.set(ylabel=_("Share above this value"), ylim=(0, 1.02))
 
 
 def _rows_above(data_sets: Array, x: Array) -> Array:

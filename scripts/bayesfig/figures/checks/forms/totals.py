@@ -9,6 +9,7 @@ from bayesfig.figures.checks.forms.base import Form, Plot
 from bayesfig.plotting import marks, outlines, theme
 from bayesfig.plotting.shape import shape_of
 from bayesfig.stats import summaries
+from bayesfig.text.language import N_, _
 
 MOST_SUMMED = 200  # Of more rows, which may be a sample, the mean is easier to read than the sum.
 
@@ -22,19 +23,20 @@ class _Predictive(Form):
         view = (min(low, observed.min() - margin), max(high, observed.max() + margin))
         shape = shape_of(marginal, view, binned=True)
         name = f"{self.whole.source} predictive"
-        self.key(plot, name, *shape.draw(plot.ax))
+        printed = {"prior": _("prior predictive"), "posterior": _("posterior predictive")}
+        self.key(plot, printed[self.whole.source], *shape.draw(plot.ax))
         self.canvas.record(name, x=shape.x, y=shape.y, **plot.tag)
         self.canvas.record("observed", x=observed, **plot.tag)
         if plot.is_panel:
             marks.without_y_axis(plot.ax)
         else:
-            plot.ax.set_ylabel(shape.unit)
+            plot.ax.set_ylabel(_(shape.unit))
 
 
 class Total(_Predictive):
     """One count, or the sum of the rows, or their mean if they are many."""
 
-    title = "The total"
+    title = N_("The total")
 
     def draw(self, plot: Plot) -> None:
         """Draw the observed total as a line through its predictive distribution."""
@@ -62,14 +64,20 @@ class Total(_Predictive):
         if len(self.whole.rows) == 1:
             return label
         if self._is_averaged:
-            return f"Share with {label}" if self.whole.are_binary else f"Mean {label}"
-        return f"Count of {label}" if self.whole.are_binary else f"Total of {label}"
+            return (
+                _("Share with {outcome}", outcome=label)
+                if self.whole.are_binary
+                else _("Mean {outcome}", outcome=label)
+            )
+        return (
+            _("Count of {outcome}", outcome=label) if self.whole.are_binary else _("Total of {outcome}", outcome=label)
+        )
 
 
 class Pooled(_Predictive):
     """Rows that are too few to have a distribution of their own."""
 
-    title = "The predictive distribution"
+    title = N_("The predictive distribution")
 
     def draw(self, plot: Plot) -> None:
         """Set the rows, as circles, beneath the predictive distribution of any one of them."""

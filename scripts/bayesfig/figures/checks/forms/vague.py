@@ -8,7 +8,8 @@ from bayesfig.core.arrays import Array, subsample
 from bayesfig.figures.checks.forms.base import Form, Plot
 from bayesfig.figures.checks.replicates import Replicates
 from bayesfig.plotting import marks, theme
-from bayesfig.text.numbers import number
+from bayesfig.text.language import N_, _
+from bayesfig.text.numbers import number, with_percent_sign
 
 # If a tenth of the simulated values lie this many times the data's range from them, the data would be one line.
 FARTHEST_LINEAR = 100
@@ -31,7 +32,7 @@ def is_vague(replicates: Replicates) -> bool:
 class Vague(Form):
     """All the simulated outcomes together, on an axis that is even near zero and goes by powers of ten beyond."""
 
-    title = "The distribution, by powers of ten,"
+    title = N_("The distribution, by powers of ten,")
 
     def draw(self, plot: Plot) -> None:
         """Draw a histogram of the simulated outcomes, with the data beneath it."""
@@ -40,12 +41,13 @@ class Vague(Form):
         low, high = self._view
         counts, edges = np.histogram(places, BINS, (low, high))
         shares = counts / len(places)
-        label = "prior predictive"
+        label = _("prior predictive")
         if shares.sum() < 1 - 2 * HIDDEN_SHARE:
-            label += f" ({number(100 * (1 - shares.sum()), 0)}% beyond the axis)"
+            share = with_percent_sign(number(100 * (1 - shares.sum()), 0))
+            label = _("prior predictive ({share} beyond the axis)", share=share)
         self.key(plot, label, *marks.histogram(ax, edges, shares, theme.tint(theme.MAIN, 0.3)))
         ends = self._unit * np.sinh(edges)
-        self.canvas.record("prior predictive", lower=ends[:-1], upper=ends[1:], y=shares, **plot.tag)
+        self.canvas.record(_("prior predictive"), lower=ends[:-1], upper=ends[1:], y=shares, **plot.tag)
 
         observed = plot.replicates.observed[subsample(len(plot.replicates.rows), MOST_MARKED)]
         [ticks] = ax.plot(self._to_axis(observed), np.zeros(len(observed)), "|", color=theme.INK, clip_on=False)
@@ -55,8 +57,8 @@ class Vague(Form):
 
         values = self._ticks
         ax.set_xticks(self._to_axis(values), list(map(_power_of_ten, values)))
-        ax.set(xlim=(low, high), ylim=(0, 1.08 * shares.max() or 1), ylabel="Share of simulated rows")
-        ax.set_xlabel(f"{self.model.own_scale_label} (by powers of ten)")
+        ax.set(xlim=(low, high), ylim=(0, 1.08 * shares.max() or 1), ylabel=_("Share of simulated rows"))
+        ax.set_xlabel(_("{label} (by powers of ten)", label=self.model.own_scale_label))
 
     @cached_property
     def _unit(self) -> float:
