@@ -21,6 +21,7 @@ from bayesfig.quantities.workspace import Workspace
 from bayesfig.studies.base import Row, Study
 from bayesfig.text.labels import Label, literal
 from bayesfig.text.language import N_, _
+from bayesfig.text.numbers import localised_text
 
 S = TypeVar("S", bound=Spec)
 Point = dict[str, Any]  # one value for each key that varies
