@@ -70,9 +70,64 @@ def test_labels_of_intervals(mass, label):
     assert Interval(mass=mass).label == label
 
 
-def test_one_mode_gives_the_same_hdi_as_arviz(rng):
-    for draws in (rng.normal(size=4000), rng.gamma(2, size=4000), rng.standard_t(2, 4000), rng.normal(1e9, 1e-3, 4000)):
+def test_few_draws_give_the_same_hdi_as_arviz(rng):
+    for draws in (rng.normal(size=1000), rng.gamma(2, size=1000), rng.standard_t(2, 1000), rng.normal(1e9, 1e-3, 1000)):
         assert of_draws("x", draws).hdi(0.94).pieces == [tuple(array_stats.hdi(draws, 0.94))]
+
+
+@pytest.mark.parametrize("peer", [stats.norm(1e9, 1e-3), stats.gamma(10), stats.t(4)])
+def test_many_draws_give_a_mode_and_an_hdi_within_their_stated_errors(peer):
+    rng = np.random.default_rng(0)
+    tails = np.linspace(0.001, 0.049, 481)
+    tail = tails[np.argmin(peer.ppf(tails + 0.95) - peer.ppf(tails))]
+    x = peer.ppf(np.linspace(0.3, 0.7, 4001))
+    truth = np.array([x[peer.pdf(x).argmax()], *peer.ppf([tail, tail + 0.95])])
+    found, windows, errors = [], [], []
+    for _ in range(30):
+        draws = peer.rvs(10_000, random_state=rng)
+        marginal = of_draws("x", draws)
+        found.append([marginal.mode, *marginal.hdi(0.95).pieces[0]])
+        windows.append(array_stats.hdi(draws, 0.95))
+        errors.append([marginal.error("mode"), marginal.error(Interval()), marginal.error(Interval())])
+    misses = np.sqrt(np.mean((found - truth) ** 2, axis=0))
+    assert (misses < 1.3 * np.mean(errors, axis=0)).all()
+    assert (misses < 0.05 * peer.std()).all()
+    assert misses[1:].mean() < 0.8 * np.sqrt(np.mean((windows - truth[1:]) ** 2))
+
+
+def test_digits_stop_at_the_monte_carlo_error(rng):
+    draws = rng.normal(4, 0.77, 200_000)
+    assert Exact(parse("normal(4, 0.77)")).decimals(Interval()) == 2
+    assert of_draws("x", draws).decimals(Interval()) == 2
+    correlated = of_draws("x", draws, ess=10_000)  # The errors are 0.008 for the mean, and 0.02 for an end.
+    assert [correlated.decimals(each) for each in ("mean", "mode", Interval())] == [2, 1, 1]
+    assert of_draws("x", draws, ess=20).decimals("mean") == 1
+
+
+@pytest.mark.parametrize("options", [{}, {"method": "grid"}, {"method": "emcee", "sampler": {"ess": 2000}}])
+@pytest.mark.parametrize(
+    ("prior", "modes"), [("beta(1, 1)", []), ("beta(0.5, 0.5)", [0, 1]), ("beta(0.4, 0.7)", [0, 1])]
+)
+def test_a_flat_density_has_no_mode_and_a_u_has_two(prior, modes, options):
+    draws = fitted({"kind": "proportion", "successes": 0, "trials": 0, "prior": prior} | options)
+    for marginal in (draws.marginal("p"), draws.sampled("p")):
+        assert marginal.modes == pytest.approx(modes, abs=0.01)
+        assert np.isnan(marginal.mode)
+
+
+def test_a_flat_coarse_grid_has_no_mode():
+    draws = fitted({"kind": "proportion", "successes": 0, "trials": 0, "method": "grid", "points": 11})
+    assert draws.marginal("p").modes == draws.sampled("p").modes == []
+
+
+def test_a_gentle_slope_has_its_mode(rng):
+    assert of_draws("p", rng.beta(1.3, 1, 10_000), (0, 1)).mode > 0.8
+
+
+def test_a_walker_that_sticks_in_a_thin_tail_makes_no_second_piece(rng):
+    draws = rng.lognormal(0, 0.8, 10_000)
+    draws[:240] = np.repeat(rng.normal(9, 0.1, 4), 60)
+    assert len(of_draws("tau", draws, (0, np.inf), ess=5000).hdi(0.95).pieces) == 1
 
 
 def test_an_exact_hdi_is_the_shortest(rng):

@@ -120,12 +120,12 @@ class Listing:
             return fit.draws.marginal(name)
         transform = self.model.problem.transform
         if self.model.scales[name].ratio == OF_LOGGED_OUTCOME and transform and transform.log_per_unit:
-            return Ratio(summaries.of_draws(name, fit.draws[name] * transform.log_per_unit))
+            return Ratio(summaries.of_draws(name, fit.draws[name] * transform.log_per_unit, ess=fit.draws.ess(name)))
         if not self.model.scales[name].is_ratio:
             return Ratio(fit.draws.marginal(name))
         if fit.draws[name].min() <= 0:
             raise UserError(f"some draws of '{name}' are not positive, so it has no log scale", "scale")
-        return Ratio(summaries.of_draws(name, np.log(fit.draws[name])))
+        return Ratio(summaries.of_draws(name, np.log(fit.draws[name]), ess=fit.draws.ess(name)))
 
 
 def require_positive(**keys: float | list[float] | None) -> None:

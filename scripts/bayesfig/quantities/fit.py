@@ -233,7 +233,11 @@ class FittedModel(BoundModel):
     def _summary_row(self, name: str) -> dict[str, object]:
         marginal = self.draws.marginal(name)
         pieces = marginal.interval(self.interval).written
-        return {**marginal.summary(self.interval), "pieces": pieces, "note": marginal.note}
+        return {
+            **marginal.summary(self.interval),
+            "pieces": pieces,
+            "note": f"{marginal.note} {marginal.mode_note}".strip(),
+        }
 
 
 def check_column_labels(labels: dict[str, str], table: Table) -> None:

@@ -100,9 +100,13 @@ class Draws:
         draws = self.every_draw(name)
         parameter = self.parameters[self._positions[name]]
         if parameter.variable in self.about.get("thinned", ()):
-            return Effect(draws)
+            return Effect(draws, ess=self.ess(name))
         prior = self.about.get("priors", {}).get(name)
-        return summaries.of_draws(name, draws, parameter.bounds, light_prior=_has_variance(prior))
+        return summaries.of_draws(name, draws, parameter.bounds, light_prior=_has_variance(prior), ess=self.ess(name))
+
+    def ess(self, name: str) -> float:
+        """Return the effective sample size of one parameter's draws. It is infinite if none was measured."""
+        return self.diagnostics.get(name, {}).get("ess_bulk") or inf
 
     def marginal(self, name: str) -> Marginal:
         """Return one parameter's posterior: exact or on a grid if it is known so, and otherwise from the draws."""

@@ -1,8 +1,8 @@
-"""Continuous distributions: known exactly, on a fine grid, or through draws."""
+"""Continuous distributions: what they share, and those that are known exactly or on a fine grid."""
 
 from abc import abstractmethod
 from functools import cached_property
-from math import inf, isfinite, nan
+from math import isfinite, nan, sqrt
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from scipy.special import expit
 
 from bayesfig.core.arrays import Array
 from bayesfig.stats.distributions import Distribution
-from bayesfig.stats.summaries import kde, tails
+from bayesfig.stats.summaries import tails
 from bayesfig.stats.summaries.density_curve import DensityCurve
 from bayesfig.stats.summaries.marginal import Marginal, Pieces, Region
 from bayesfig.stats.summaries.tails import Moments
@@ -23,6 +23,9 @@ TRACED_PROBABILITIES = np.concatenate([np.linspace(0, 1, 1002)[1:-1], expit(np.l
 # A dip in the log density must be this deep to part two modes. Anything less could be the error of the method.
 EXACT_VALLEY_DEPTH = 1e-6
 GRID_VALLEY_DEPTH = 0.01
+# Peaks are equally high if they differ by less than this share, plus for draws this much over the root of their number.
+TIED_PEAKS = 0.005
+TIED_PEAKS_NOISE = 15
 
 
 class Continuous(Marginal):
@@ -34,11 +37,16 @@ class Continuous(Marginal):
         """The density at enough points to draw it."""
 
     @property
-    def mode(self) -> float:
-        """The peak of the density. A flat density has its middle for a mode."""
-        if self.curve.is_flat:
-            return self.median
-        return self.curve.peak()
+    def is_flat(self) -> bool:
+        """Whether the density is the same everywhere."""
+        return self.curve.is_flat
+
+    @cached_property
+    def modes(self) -> list[float]:
+        """The highest peaks of the density."""
+        if self.is_flat:
+            return []
+        return self.curve.peaks(TIED_PEAKS + TIED_PEAKS_NOISE / sqrt(self.ess))
 
     def density(self, x: Array) -> Array:
         """Return the density at each `x`, interpolated along the curve."""
@@ -49,7 +57,7 @@ class Continuous(Marginal):
 
         Hyndman (1996), "Computing and graphing highest density regions".
         """
-        if self.curve.is_flat:
+        if self.is_flat:
             return self.eti(mass)
         log_peak = np.log(self.curve.y.max())
         low = log_peak - LOG_DENSITY_RANGE
@@ -129,7 +137,7 @@ class Gridded(Continuous):
         """The mean and the standard deviation, unless they depend on where the grid happens to end."""
         mean = float(self.masses @ self.values)
         sd = float(np.sqrt(self.masses @ (self.values - mean) ** 2))
-        return _supported(mean, sd, tails.of_grid(self.values, self.densities, self.median, self.bounds))
+        return supported_moments(mean, sd, tails.of_grid(self.values, self.densities, self.median, self.bounds))
 
     def cdf(self, x: Any) -> Array:
         """Return P(X ≤ x), interpolated between the points."""
@@ -140,53 +148,7 @@ class Gridded(Continuous):
         return np.interp(q, self._cumulative, self.values)
 
 
-class Sample(Continuous):
-    """Draws of any shape. `light_prior` says that they are of a parameter whose prior has a variance."""
-
-    def __init__(self, draws: Array, bounds: tuple[float, float] = (-inf, inf), light_prior: bool = False) -> None:
-        self.ordered = np.sort(np.asarray(draws, float), axis=None)
-        self.bounds = bounds
-        self._light_prior = light_prior
-
-    @cached_property
-    def curve(self) -> DensityCurve:
-        """A kernel estimate of the density."""
-        return kde.estimate(self.ordered, self.bounds)
-
-    @cached_property
-    def moments(self) -> tuple[float, float]:
-        """The mean and the standard deviation of the draws, unless a few extreme draws decide them."""
-        mean = self.ordered.mean()
-        sd = self.ordered.std(ddof=1)
-        if np.isfinite(self.bounds).all():  # A probability has no tails, however skewed it is.
-            return mean, sd
-        return _supported(mean, sd, tails.of_draws(self.ordered, self._light_prior))
-
-    def cdf(self, x: Any) -> Array:
-        """Return the share of the draws that are at or below each `x`."""
-        return np.asarray(np.searchsorted(self.ordered, x, side="right") / len(self.ordered))
-
-    def quantile(self, q: Any) -> Array:
-        """Return quantiles, interpolated between the draws."""
-        return np.quantile(self.ordered, q)
-
-    def hdi(self, mass: float) -> Region:
-        """Return the pieces above one density. With one piece, it is the shortest window of draws, unsmoothed.
-
-        Chen and Shao (1999), "Monte Carlo estimation of Bayesian credible and HPD intervals".
-        """
-        if self.curve.valleys:
-            region = super().hdi(mass)
-            if len(region.pieces) > 1:
-                return region
-        inside = int(mass * len(self.ordered))
-        lowers = self.ordered[: len(self.ordered) - inside]
-        uppers = self.ordered[inside:]
-        shortest = np.argmin(uppers - lowers)
-        return Region([(float(lowers[shortest]), float(uppers[shortest]))], mass)
-
-
-def _supported(mean: float, sd: float, moments: Moments) -> tuple[float, float]:
+def supported_moments(mean: float, sd: float, moments: Moments) -> tuple[float, float]:
     """Return a mean and an sd, with NaN in place of each that the tails do not support."""
     if moments is Moments.NEITHER:
         return nan, nan

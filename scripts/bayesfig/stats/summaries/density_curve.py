@@ -1,4 +1,4 @@
-"""A density that is known at a row of points: its peak, the valleys between its modes, and where it is high."""
+"""A density that is known at a row of points: its peaks, the valleys between its modes, and where it is high."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -51,11 +51,22 @@ class DensityCurve:
         """Whether the density is the same everywhere."""
         return bool(np.ptp(self.y) <= FLATNESS * self.y.max())
 
-    def peak(self) -> float:
-        """Return the vertex of the parabola through the highest point and its neighbours, or the highest end."""
-        top = int(self.y.argmax())
-        for end in (0, -1):
-            if self.y[end] >= self.y[top] * (1 - ROUNDING):
+    def peaks(self, tie: float) -> list[float]:
+        """Return the highest peak, and any that is short of it by less than the share `tie`. A U has both its ends."""
+        tops = []
+        for start, stop in pairwise([0, *self.valleys, len(self.x) - 1]):
+            tops.append(start + int(self.y[start : stop + 1].argmax()))
+        places = [self._peak_near(top) for top in tops]
+        if places == [self.x[0], self.x[-1]]:
+            return places
+        least = (1 - tie) * self.y.max()
+        return [place for place, top in zip(places, tops, strict=True) if self.y[top] >= least]
+
+    def _peak_near(self, top: int) -> float:
+        """Return the vertex of the parabola through a highest point and its neighbours, or an end that is as high."""
+        first_valley, last_valley = min(self.valleys, default=len(self.x)), max(self.valleys, default=-1)
+        for end, is_in_its_mode in ((0, top <= first_valley), (-1, top > last_valley)):
+            if is_in_its_mode and self.y[end] >= self.y[top] * (1 - ROUNDING):
                 return float(self.x[end])
         x = self.x[top - 1 : top + 2]
         y = self.y[top - 1 : top + 2]

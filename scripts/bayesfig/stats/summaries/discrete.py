@@ -1,5 +1,6 @@
 """Distributions over separate values: counts, hypotheses and coarse grids."""
 
+from math import inf
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,13 @@ ROUNDING = 1e-12
 
 
 class Discrete(Marginal):
-    """Values in any order, with weights that are proportional to their probabilities. Both are (value,)."""
+    """Values in any order, with weights that are proportional to their probabilities. Both are (value,).
 
-    def __init__(self, values: Array, weights: Array) -> None:
+    If the weights are counts of draws, `ess` is the number of independent draws that those are worth.
+    """
+
+    def __init__(self, values: Array, weights: Array, ess: float = inf) -> None:
+        self.ess = ess
         order = np.argsort(values)
         self.values = np.asarray(values, float)[order]
         self.masses = weights[order] / weights.sum()
@@ -30,9 +35,13 @@ class Discrete(Marginal):
         return mean, np.sqrt(variance)
 
     @property
-    def mode(self) -> float:
-        """The most probable value; of several that tie, the lowest."""
-        return float(self.values[self.masses.argmax()])
+    def modes(self) -> list[float]:
+        """The most probable values. There are none if more than two values are all as probable."""
+        count = len(self.values)
+        distance = np.abs(self._cumulative - np.linspace(0, 1, count + 1)).max()
+        if count > 2 and self.looks_flat(max(distance - ROUNDING, 0)):
+            return []
+        return self.values[self.masses >= self.masses.max() - ROUNDING].tolist()
 
     @property
     def spacing(self) -> float:
@@ -40,6 +49,10 @@ class Discrete(Marginal):
         if len(self.values) == 1:
             return 1.0
         return float(np.diff(self.values).min())
+
+    def quantile_error(self, share: float) -> float:
+        """Return zero: a quantile is one of the values, which rounding must not turn into another number."""
+        return 0.0
 
     def cdf(self, x: Any) -> Array:
         """Return P(X ≤ x)."""

@@ -10,8 +10,8 @@ import numpy as np
 
 from bayesfig.core.arrays import CELLS_IN_CACHE, Array
 from bayesfig.core.spec import Interval
-from bayesfig.stats.summaries.continuous import Sample
 from bayesfig.stats.summaries.marginal import Region
+from bayesfig.stats.summaries.sample import Sample
 
 COLUMNS = ["mean", "sd", "median", "mode", "lower", "upper"]
 # In sds: the mode is sought this far either side of the mean, in bins of this width, under a normal kernel of this sd.
@@ -29,9 +29,13 @@ class Effect(Sample):
         return self.ordered.mean(), self.ordered.std(ddof=1)
 
     @property
-    def mode(self) -> float:
+    def modes(self) -> list[float]:
         """The peak of a coarse kernel estimate."""
-        return float(_modes(self.ordered[None], np.array([self.mean]), np.array([self.sd]))[0])
+        return _modes(self.ordered[None], np.array([self.mean]), np.array([self.sd])).tolist()
+
+    @cached_property
+    def _smooth(self) -> None:
+        return None
 
     def hdi(self, mass: float) -> Region:
         """Return the shortest window of draws that holds this probability."""

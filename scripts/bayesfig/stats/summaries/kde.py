@@ -38,24 +38,25 @@ MISFIT_NOISE = 0.002
 
 
 @dataclass(frozen=True)
-class _Stretch:
+class Stretch:
     """The map asinh((x - centre) / width), which is linear near its centre and logarithmic far from it."""
 
     centre: float
     width: float
 
     def apply(self, x: Array) -> Array:
+        """Return stretched values."""
         return np.arcsinh((x - self.centre) / self.width)
 
     def undo(self, stretched: Array) -> Array:
+        """Return the values that these were stretched from."""
         return self.centre + self.width * np.sinh(stretched)
 
 
-def estimate(ordered: Array, bounds: tuple[float, float]) -> DensityCurve:
-    """Return the density of sorted draws. It is zero outside the bounds, and has an area of one."""
-    stretch = _mildest_stretch(ordered)
+def estimate(ordered: Array, bounds: tuple[float, float], stretch: Stretch, ess: float) -> DensityCurve:
+    """Return the density of sorted draws, which are worth `ess` independent ones. It is zero outside the bounds."""
     stretched_bounds = stretch.apply(np.array(bounds))
-    curve = _smooth_each_mode(stretch.apply(ordered), stretched_bounds)
+    curve = _smooth_each_mode(stretch.apply(ordered), stretched_bounds, ess)
 
     x = np.clip(stretch.undo(curve.x), *bounds)
     for end in (0, -1):
@@ -65,7 +66,7 @@ def estimate(ordered: Array, bounds: tuple[float, float]) -> DensityCurve:
     return DensityCurve(x, y / np.trapezoid(y, x), curve.valleys)
 
 
-def _mildest_stretch(ordered: Array) -> _Stretch:
+def mildest_stretch(ordered: Array) -> Stretch:
     """Return the mildest stretch that makes the draws nearly as normal as the best one does."""
     quantiles = ordered[(PROBABILITIES * len(ordered)).astype(int)]
     scale = quantiles[3 * len(quantiles) // 4] - quantiles[len(quantiles) // 4]
@@ -73,7 +74,7 @@ def _mildest_stretch(ordered: Array) -> _Stretch:
         scale = ordered[-1] - ordered[0]
     widths = scale * WIDTHS
     if quantiles[0] == quantiles[-1]:
-        return _Stretch(quantiles[0], widths[0])
+        return Stretch(quantiles[0], widths[0])
 
     centres = np.concatenate([ordered[:1], quantiles[::3], ordered[-1:]])
     stretched = np.arcsinh((quantiles - centres[:, None]) / widths[:, None, None])  # (width, centre, quantile)
@@ -84,7 +85,7 @@ def _mildest_stretch(ordered: Array) -> _Stretch:
 
     good_enough = misfit.min(axis=1) <= MISFIT_RATIO * misfit.min() + MISFIT_NOISE
     mildest = np.flatnonzero(good_enough)[0]
-    return _Stretch(centres[misfit[mildest].argmin()], widths[mildest])
+    return Stretch(centres[misfit[mildest].argmin()], widths[mildest])
 
 
 def _spread(ordered: Array) -> float:
@@ -96,24 +97,24 @@ def _spread(ordered: Array) -> float:
     return min(sd, quartile_range / NORMAL_QUARTILE_RANGE)
 
 
-def _smooth_each_mode(ordered: Array, bounds: Array) -> DensityCurve:
+def _smooth_each_mode(ordered: Array, bounds: Array, ess: float) -> DensityCurve:
     """Smooth sorted draws with a bandwidth that suits their narrowest mode."""
-    factor = BANDWIDTH_FACTOR * len(ordered) ** (-1 / 9)
+    factor = BANDWIDTH_FACTOR * ess ** (-1 / 9)
     spread = _spread(ordered)
-    curve = _smooth(ordered, bounds, factor * spread)
+    curve = _smooth(ordered, bounds, factor * spread, ess)
     if not curve.valleys:
         return curve
     modes = np.split(ordered, np.searchsorted(ordered, curve.x[curve.valleys]))
     narrowest = min(_spread(mode) for mode in modes if len(mode))
-    return _smooth(ordered, bounds, factor * max(narrowest, NARROWEST_MODE * spread))
+    return _smooth(ordered, bounds, factor * max(narrowest, NARROWEST_MODE * spread), ess)
 
 
-def _smooth(ordered: Array, bounds: Array, bandwidth: float) -> DensityCurve:
+def _smooth(ordered: Array, bounds: Array, bandwidth: float, ess: float) -> DensityCurve:
     """Return the smoothed count of sorted draws in each bin, at the bins' middles and at the two ends."""
     low = max(ordered[0] - MARGIN * bandwidth, bounds[0])
     high = min(ordered[-1] + MARGIN * bandwidth, bounds[1])
     edges = np.linspace(low, high, BINS + 1)
-    counts = np.diff(np.searchsorted(ordered, edges[1:-1]), prepend=0, append=len(ordered))
+    counts = _binned(ordered, edges)
 
     bandwidth_in_bins = max(bandwidth / (edges[1] - edges[0]), 0.5)
     reach = int(KERNEL_REACH * bandwidth_in_bins) + 1
@@ -124,12 +125,18 @@ def _smooth(ordered: Array, bounds: Array, bandwidth: float) -> DensityCurve:
         return np.convolve(values, kernel)[reach:-reach]
 
     kernel_inside = blur(np.ones(BINS))
-    nearby_counts = blur(counts)
-    pilot = nearby_counts / kernel_inside
+    pilot = blur(counts) / kernel_inside
     correction = blur(counts / np.maximum(pilot, TINY)) / kernel_inside
+    # A walker that sticks in a thin tail repeats one value, which is no evidence of a mode there.
+    distinct = ordered[np.diff(ordered, prepend=-np.inf) > 0]
+    evidence = blur(_binned(distinct, edges)) * min(ess / len(distinct), 1)
     # Twice the square root of a count has a standard error of one, whatever the count.
-    valleys = find_valleys(2 * np.sqrt(nearby_counts), VALLEY_DEPTH)
+    valleys = find_valleys(2 * np.sqrt(evidence), VALLEY_DEPTH)
 
     x = np.concatenate([[low], (edges[1:] + edges[:-1]) / 2, [high]])
     y = np.pad(pilot * correction, 1, mode="edge")
     return DensityCurve(x, y, [valley + 1 for valley in valleys])
+
+
+def _binned(ordered: Array, edges: Array) -> Array:
+    return np.diff(np.searchsorted(ordered, edges[1:-1]), prepend=0, append=len(ordered))

@@ -3,17 +3,27 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
-from math import inf, isnan
-from typing import Any
+from math import ceil, inf, isfinite, isnan, log10, nan, sqrt
+from typing import Any, Literal
+
+import numpy as np
 
 from bayesfig.core.arrays import Array
 from bayesfig.core.spec import Interval
 from bayesfig.text.language import _
+from bayesfig.text.numbers import decimals_for
 
 Pieces = list[tuple[float, float]]
+Statistic = Literal["mean", "sd", "median", "mode"] | Interval
 
 # The distance between the quartiles of a normal distribution, in standard deviations.
 NORMAL_QUARTILE_RANGE = 1.349
+# A quantity is rounded to this many digits of its spread, unless its Monte Carlo error allows only fewer.
+SPREAD_DIGITS = 2
+# Draws are flat if their CDF is this near to a straight line, over the root of their number. Those of a flat density
+# stray further once in 1,500 times (Kolmogorov's test). Fewer draws could pass it with any shape.
+FLAT_DISTANCE = 2.0
+FEWEST_FLAT_DRAWS = 400
 
 
 @dataclass(frozen=True)
@@ -43,6 +53,7 @@ class Marginal(ABC):
     """The distribution of one scalar quantity."""
 
     bounds: tuple[float, float] = (-inf, inf)
+    ess: float = inf  # the number of independent draws that it is worth, which is infinite if it is known exactly
 
     @property
     @abstractmethod
@@ -51,8 +62,8 @@ class Marginal(ABC):
 
     @property
     @abstractmethod
-    def mode(self) -> float:
-        """The most probable value."""
+    def modes(self) -> list[float]:
+        """The most probable values, ascending: none if it is flat, and several if they tie or are the ends of a U."""
 
     @abstractmethod
     def cdf(self, x: Any) -> Array:
@@ -81,6 +92,13 @@ class Marginal(ABC):
         return float(self.moments[1])
 
     @property
+    def mode(self) -> float:
+        """The most probable value, or NaN unless there is just one."""
+        if len(self.modes) == 1:
+            return self.modes[0]
+        return nan
+
+    @property
     def median(self) -> float:
         """The value with half of the probability on each side."""
         return float(self.quantile(0.5))
@@ -102,6 +120,50 @@ class Marginal(ABC):
     def note(self) -> str:
         """The reason why the mean or the sd is not given, or nothing if both are."""
         return moments_note(self.mean, self.sd)
+
+    @property
+    def mode_note(self) -> str:
+        """The reason why the mode is not given, or nothing if it is."""
+        if not self.modes:
+            return "It is flat, so it has no mode."
+        if len(self.modes) > 1:
+            return f"It has modes at {' and '.join(f'{mode:.3g}' for mode in self.modes)}."
+        return ""
+
+    def error(self, statistic: Statistic) -> float:
+        """Return the Monte Carlo standard error of a centre, of the sd, or of the less certain end of an interval."""
+        if self.ess == inf:
+            return 0.0
+        if isinstance(statistic, Interval):
+            ends = np.ravel(self.interval(statistic).pieces)
+            return max(self.quantile_error(float(self.cdf(end))) for end in ends)
+        if statistic == "median":
+            return self.quantile_error(0.5)
+        return self.spread / sqrt(self.ess)
+
+    def share_error(self, share: float) -> float:
+        """Return the Monte Carlo standard error of a probability that has come out as this share."""
+        return sqrt(max(share * (1 - share), 0) / self.ess)
+
+    def quantile_error(self, share: float) -> float:
+        """Return the Monte Carlo standard error of a quantile, from how far the error of its share would move it."""
+        reach = 2 * self.share_error(share)
+        lower, upper = self.quantile(np.clip([share - reach, share + reach], 0, 1))
+        return float(upper - lower) / 4
+
+    def decimals(self, statistic: Statistic, digits: int = SPREAD_DIGITS) -> int | None:
+        """Return the places that show `digits` digits of the spread, or fewer if the last would be Monte Carlo error.
+
+        The first digit of the spread is always shown. A constant has None, which stands for its own digits.
+        """
+        if not self.spread > 0:
+            return None
+        supported = supported_decimals(self.error(statistic), decimals_for(self.spread, digits))
+        return max(supported, decimals_for(self.spread, 1))
+
+    def looks_flat(self, distance: float) -> bool:
+        """Return whether noise explains draws whose CDF is at most this far from that of a flat distribution."""
+        return self.ess >= FEWEST_FLAT_DRAWS and distance <= FLAT_DISTANCE / sqrt(self.ess)
 
     def probability(self, above: float = -inf, up_to: float = inf) -> float:
         """Return P(above < X ≤ up_to)."""
@@ -139,6 +201,13 @@ class Marginal(ABC):
             "lower": region.lower,
             "upper": region.upper,
         }
+
+
+def supported_decimals(error: float, wanted: int) -> int:
+    """Return the places that are wanted, or fewer so that a unit in the last is no less than the standard error."""
+    if not isfinite(error) or error <= 0:
+        return wanted
+    return min(wanted, -ceil(log10(error)))
 
 
 def moments_note(mean: float, sd: float) -> str:

@@ -23,15 +23,18 @@ class Ratio(Marginal):
     log: Marginal
     bounds = (0.0, inf)
 
+    def __post_init__(self) -> None:
+        self.ess = self.log.ess
+
     @property
     def moments(self) -> tuple[float, float]:
         """Neither is given."""
         return nan, nan
 
     @property
-    def mode(self) -> float:
-        """It is not given."""
-        return nan
+    def modes(self) -> list[float]:
+        """None is given."""
+        return []
 
     @property
     def spread(self) -> float:

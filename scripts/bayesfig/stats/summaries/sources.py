@@ -7,9 +7,10 @@ import numpy as np
 from bayesfig.core.arrays import Array
 from bayesfig.core.errors import UserError
 from bayesfig.stats.distributions import Distribution
-from bayesfig.stats.summaries.continuous import Exact, Sample
+from bayesfig.stats.summaries.continuous import Exact
 from bayesfig.stats.summaries.discrete import Discrete
 from bayesfig.stats.summaries.marginal import Marginal
+from bayesfig.stats.summaries.sample import Sample
 
 # More values than this are too many to tell apart as bars.
 MOST_BARS = 60
@@ -26,22 +27,25 @@ def require_finite(name: str, draws: Array) -> None:
         raise UserError(f"{bad:,} of the {draws.size:,} draws of '{name}' are NaN or infinite")
 
 
-def of_draws(name: str, draws: Array, bounds: tuple[float, float] = (-inf, inf), light_prior: bool = False) -> Marginal:
+def of_draws(
+    name: str, draws: Array, bounds: tuple[float, float] = (-inf, inf), light_prior: bool = False, ess: float = inf
+) -> Marginal:
     """Return the marginal of draws of any shape. `light_prior` says that the quantity's prior has a variance.
 
+    `ess` is their effective sample size, if they are not independent.
     Whole numbers in a short range are discrete, and so are draws that take a few values again and again.
     """
     require_finite(name, draws)
-    sample = Sample(draws, bounds, light_prior)
+    sample = Sample(draws, bounds, light_prior, ess)
     ordered = sample.ordered
     lowest = ordered[0]
     if ordered[-1] - lowest <= MOST_BARS and np.array_equal(ordered, np.round(ordered)):
         counts = np.bincount((ordered - lowest).astype(int))
-        return Discrete(lowest + np.arange(len(counts)), counts)
+        return Discrete(lowest + np.arange(len(counts)), counts, sample.ess)
     changes = np.count_nonzero(np.diff(ordered))
     if changes <= min(MOST_BARS, len(ordered) / FEWEST_REPEATS):
         values, counts = np.unique(ordered, return_counts=True)
-        return Discrete(values, counts)
+        return Discrete(values, counts, sample.ess)
     return sample
 
 
