@@ -71,7 +71,7 @@ def _pin(options: argparse.Namespace) -> None:
     from bayesfig.config.pins import lock_path
 
     count = pin(Request.for_file(options.configfile))
-    print(f"Expectations newly pinned in {lock_path(options.configfile)}: {count}")
+    print(f"Expectations and remarks newly pinned in {lock_path(options.configfile)}: {count}")
 
 
 def _schema(options: argparse.Namespace) -> None:
@@ -92,7 +92,7 @@ def _parser() -> argparse.ArgumentParser:
     clean.add_argument("-n", "--dry-run", action="store_true", help="only list them")
     clean.set_defaults(command=_clean)
 
-    pin = commands.add_parser("pin", help="tie each expectation to its target as it now is, in config.lock")
+    pin = commands.add_parser("pin", help="tie expectations and remarks to their targets as they are, in config.lock")
     pin.add_argument("--configfile", default=DEFAULT_CONFIG)
     pin.set_defaults(command=_pin)
 

@@ -21,10 +21,9 @@ from bayesfig.quantities import export, fitting
 from bayesfig.quantities.derived.scenarios import require_original_scale
 from bayesfig.quantities.fit import FittedModel
 from bayesfig.quantities.prediction_table import prediction_table
-from bayesfig.text.numbers import decimals_for, number
+from bayesfig.text.numbers import number
 
-MOST_ROWS_SHOWN = 20  # A repr should fit a screen.
-DIGITS_OF_SD = 2  # Any further digit is Monte Carlo error.
+MOST_ROWS_SHOWN = 20
 
 
 class _Derived(Spec):
@@ -132,13 +131,14 @@ class Fit(FittedModel):
         rows = {}
         for name in self._shown():
             marginal = self.draws.marginal(name)
-            decimals = decimals_for(marginal.spread, DIGITS_OF_SD)
+            summary = marginal.summary(self.interval)
+            decimals = marginal.decimals(self.interval)
             pieces = marginal.interval(self.interval).pieces
             ends = [f"[{number(lower, decimals)}, {number(upper, decimals)}]" for lower, upper in pieces]
             rows[name] = {
-                "mean": number(marginal.mean, decimals),
-                "sd": number(marginal.sd, decimals),
-                "median": number(marginal.median, decimals),
+                "mean": number(summary["mean"]),
+                "sd": number(summary["sd"]),
+                "median": number(summary["median"]),
                 self.interval.label: " ".join(ends),
                 "prior": prior_text(self.draws.about["priors"], name),
             }

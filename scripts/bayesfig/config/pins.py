@@ -1,7 +1,7 @@
-"""The lock file, which ties each expectation to the version of its target that it was written for.
+"""The lock file, which ties each expectation and remark to the version of its target that it was written for.
 
-`config.lock` lies beside `config.yaml`. For each target, it maps a digest of an expectation's values to the target's
-fingerprint. An expectation whose values are edited so loses its pin, and applies to the target as it now is.
+`config.lock` lies beside `config.yaml`. For each target, it maps a digest of an expectation's values, or of
+a remark's text, to the target's fingerprint. One that is edited so loses its pin, and applies to any version.
 """
 
 import json
@@ -13,7 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from bayesfig.config.declaration import Config
 from bayesfig.core.checksums import digest
 from bayesfig.core.errors import UserError
-from bayesfig.core.spec import Expectation, Listed
+from bayesfig.core.spec import Expectation, Listed, Remark
 
 Pins = dict[str, dict[str, str]]
 
@@ -27,21 +27,20 @@ def lock_path(config_path: str | Path) -> Path:
 
 
 def apply(config: Config, config_path: str | Path) -> Config:
-    """Return the config with a `spec` on each expectation that has none of its own and is in the lock file."""
+    """Return the config with a `spec` on each expectation and remark that has none and is in the lock file."""
     pins = _read(lock_path(config_path))
     sections = {section: dict(getattr(config, section)) for section in SECTIONS}
     for section, name, target in _targets(config):
         fingerprints = pins.get(f"{section}.{name}", {})
-        expectations = []
-        for expectation in target.expect:
-            fingerprint = expectation.spec or fingerprints.get(_key(expectation))
-            expectations.append(expectation.model_copy(update={"spec": fingerprint}))
-        sections[section][name] = target.model_copy(update={"expect": expectations})
+        update: dict[str, object] = {"expect": [_pinned(each, fingerprints) for each in target.expect]}
+        if target.remark:
+            update["remark"] = _pinned(target.remark, fingerprints)
+        sections[section][name] = target.model_copy(update=update)
     return config.model_copy(update=sections)
 
 
 def write(config_path: str | Path, config: Config, fingerprint_of: Callable[[str, str], str]) -> int:
-    """Pin each expectation that has no `spec` to its target as it now is, and return how many are newly pinned.
+    """Pin each expectation and remark with no `spec` to its target as it now is, and return how many are new.
 
     `config` is as it was written, without `apply`. Pins that exist are kept, and those of removed expectations go.
     """
@@ -50,7 +49,7 @@ def write(config_path: str | Path, config: Config, fingerprint_of: Callable[[str
     added = 0
     for section, name, target in _targets(config):
         known = old.get(f"{section}.{name}", {})
-        keys = {_key(expectation) for expectation in target.expect if expectation.spec is None}
+        keys = {_key(claim) for claim in [*target.expect, target.remark] if claim and claim.spec is None}
         added += len(keys - set(known))
         if keys:
             new[f"{section}.{name}"] = {key: known.get(key) or fingerprint_of(section, name) for key in keys}
@@ -59,15 +58,21 @@ def write(config_path: str | Path, config: Config, fingerprint_of: Callable[[str
 
 
 def _targets(config: Config) -> Iterator[tuple[str, str, Listed]]:
-    """Yield the section, name and declaration of each target that has expectations."""
+    """Yield the section, name and declaration of each target that has expectations or a remark."""
     for section in SECTIONS:
         for name, target in getattr(config, section).items():
-            if target.expect:
+            if target.expect or target.remark:
                 yield section, name, target
 
 
-def _key(expectation: Expectation) -> str:
-    return digest(expectation.values)[:KEY_LENGTH]
+def _pinned(claim: Expectation | Remark, fingerprints: dict[str, str]) -> Expectation | Remark:
+    return claim.model_copy(update={"spec": claim.spec or fingerprints.get(_key(claim))})
+
+
+def _key(claim: Expectation | Remark) -> str:
+    if isinstance(claim, Remark):
+        return digest(claim.text)[:KEY_LENGTH]
+    return digest(claim.values)[:KEY_LENGTH]
 
 
 def _read(path: Path) -> Pins:

@@ -13,7 +13,7 @@ from bayesfig.core.errors import UserError, require
 
 FRACTION = re.compile(r"-?\d{1,100}/[1-9]\d{0,100}")
 # The first keys matter only to the gallery, and the second only to how a figure or a table looks.
-GALLERY_KEYS = {"heading", "intro", "note", "caption", "alt", "source", "expect", "default"}
+GALLERY_KEYS = {"heading", "intro", "note", "caption", "remark", "alt", "source", "expect", "default"}
 APPEARANCE_KEYS = {"title", "labels", "xlabel", "ylabel", "xlim", "ylim", "theme", "size", "formats", "dpi"}
 
 
@@ -160,17 +160,39 @@ class Expectation(Spec):
     spec: Text | None = Field(None, description="The fingerprint of the spec that they hold for; see `bayesfig pin`.")
 
 
+class Remark(Spec):
+    """Sentences that are true of a target's present numbers, and need not be of others."""
+
+    text: Text = Field(description="The sentences. A string by itself stands for this key.")
+    spec: Text | None = Field(None, description="The fingerprint of the spec that they hold for; see `bayesfig pin`.")
+
+
+def _as_remark(value: Any) -> Any:
+    if isinstance(value, str):
+        return {"text": value}
+    return value
+
+
 class Listed(Spec):
     """Anything with a place in the gallery."""
 
     heading: Text | None = Field(None, description="Its heading in the gallery, such as `Figure 2.5. The slope`.")
     intro: Text | None = Field(None, description="Prose above it in the gallery, in Markdown.")
     caption: Text | None = Field(None, description="Shown in the gallery. {quantity} quotes a computed number.")
+    remark: Annotated[Remark, BeforeValidator(_as_remark, json_schema_input_type=str | Remark)] | None = Field(
+        None, description="Follows the caption. Once pinned, it is left out if an edit changes the target's numbers."
+    )
     note: Text | None = Field(None, description="Small print below the caption, such as a credit or a source's error.")
     source: Text | None = Field(None, description="The gallery section: a key of `sources`.")
     expect: Annotated[
         list[Expectation], BeforeValidator(listed, json_schema_input_type=Expectation | list[Expectation])
     ] = Field([], description="Numbers to check; a miss fails the build.")
+
+    def caption_for(self, fingerprint: str) -> str | None:
+        """Return the caption, followed by the remark unless that was written for another version of the target."""
+        if self.remark is None or self.remark.spec not in (None, fingerprint):
+            return self.caption
+        return f"{(self.caption or '').strip()} {self.remark.text}".strip()
 
 
 def kinds_in(union: Any) -> dict[str, type[Spec]]:

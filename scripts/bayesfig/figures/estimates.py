@@ -15,8 +15,8 @@ Centre = Literal["mode", "median", "mean"]
 
 
 def available_centre(wanted: Centre, marginals: list[Marginal]) -> Centre:
-    """Return the centre that is wanted, or the median in place of a mean that any of these does not have."""
-    if wanted == "mean" and any(math.isnan(marginal.mean) for marginal in marginals):
+    """Return the centre that is wanted, or the median in place of one that any of these does not have."""
+    if any(math.isnan(getattr(marginal, wanted)) for marginal in marginals):
         return "median"
     return wanted
 

@@ -17,7 +17,7 @@ from matplotlib.ticker import Formatter
 from bayesfig.core.arrays import Array, Generator
 from bayesfig.core.spec import Interval
 from bayesfig.plotting import theme
-from bayesfig.text.numbers import decimals_for, number
+from bayesfig.text.numbers import Rounded, decimals_for, number
 from bayesfig.text.terms import interval_label
 
 # Ticks fall on these multiples of a power of ten. matplotlib's 2.5 would cost every label another digit.
@@ -191,7 +191,7 @@ class Canvas:
         path = [part for part in (self.panel, prefix) if part]
         for name, value in facts.items():
             key = ".".join([*path, name])
-            if isinstance(value, str):
+            if isinstance(value, str) or (isinstance(value, Rounded) and not math.isnan(value)):
                 self.page.facts[key] = value
             elif not math.isnan(value):
                 self.page.facts[key] = float(value)

@@ -213,8 +213,7 @@ class FittedModel(BoundModel):
         of_effects = pd.DataFrame(numbers, names[thinned], effects.COLUMNS)
         of_effects["pieces"] = [f"[{lower:.8g}, {upper:.8g}]" for lower, upper in numbers[:, -2:].tolist()]
         of_effects["note"] = ""
-        others = np.delete(names, thinned)
-        found = pd.DataFrame([self._summary_row(name) for name in others], others)
+        found = pd.DataFrame(self.summary_rows.values(), list(self.summary_rows))
         if thinned.size:
             found = pd.concat([found, of_effects]).loc[names]
 
@@ -229,6 +228,12 @@ class FittedModel(BoundModel):
             summary[key] = draws.about[key]
         summary["note"] = found["note"]
         return summary
+
+    @cached_property
+    def summary_rows(self) -> dict[str, dict[str, object]]:
+        """The statistics of each parameter but the thinned effects, which know the places that they are printed to."""
+        names = np.delete(np.array(list(self.draws), object), self.draws.thinned_effects)
+        return {name: self._summary_row(name) for name in names}
 
     def _summary_row(self, name: str) -> dict[str, object]:
         marginal = self.draws.marginal(name)

@@ -145,6 +145,7 @@ class Sweep(Study):
             row["interval"] = workspace.interval.label
             row["pieces"] = marginal.interval(workspace.interval).written
             row["rows_dropped"] = bound.problem.rows_dropped
+            row["ess_bulk"] = marginal.ess
             row["note"] = marginal.note
             rows.append(row)
         return rows

@@ -12,7 +12,7 @@ from bayesfig.exhibits.inputs import Inputs
 from bayesfig.stats.questions import Question
 from bayesfig.stats.summaries import Marginal
 from bayesfig.tables.base import TableExhibit
-from bayesfig.tables.cells import bracketed, decimals_to_show, outcome_notes
+from bayesfig.tables.cells import bracketed, excess_notes, outcome_notes
 from bayesfig.tables.sheet import Cell, Number, Sheet
 from bayesfig.text.labels import Label
 from bayesfig.text.language import _
@@ -21,6 +21,7 @@ from bayesfig.text.terms import interval_label
 # A digit more than in a summary, since the point may be to see how closely two methods agree.
 SD_DIGITS = 3
 PROBABILITY_DECIMALS = 4
+CENTRES = ("mean", "median", "mode")
 
 
 class ComparisonRow(Spec):
@@ -67,17 +68,16 @@ class Comparison(TableExhibit):
                     raise UserError("name one parameter, not a vector")
 
     def build(self, inputs: Inputs, rng: Generator) -> Sheet:
-        """Return a row for each model or method, all rounded alike."""
+        """Return a row for each model or method, each with the digits that its draws support."""
         mass = (self.interval or inputs.interval).mass
         intervals = [Interval(kind="eti", mass=mass), Interval(kind="hdi", mass=mass)]
         marginals = {row.label: row.marginal(self.parameter, inputs) for row in self.rows}
-        decimals = _shared_decimals(list(marginals.values()))
 
         quantity = inputs.model(self.models[0]).parameter_label(self.parameter)
         headings = [_("Source"), _("Mean"), _("Median"), _("Mode")]
         headings += [interval_label(interval.label).removesuffix(" interval") for interval in intervals]
         headings += [question.label(quantity) for question in self.questions]
-        rows = [[label, *self._cells(marginal, intervals, decimals)] for label, marginal in marginals.items()]
+        rows = [[label, *self._cells(marginal, intervals)] for label, marginal in marginals.items()]
 
         sheet = Sheet.of_rows(headings, rows)
         sheet.notes = self._outcome_notes(inputs)
@@ -85,23 +85,29 @@ class Comparison(TableExhibit):
             sheet.state(label, self._facts(marginal, intervals))
             if isnan(marginal.mean):
                 sheet.notes.append(f"{label}: {marginal.note}")
+            if marginal.mode_note:
+                sheet.notes.append(f"{label}: {marginal.mode_note}")
+            sheet.notes += excess_notes(label, marginal, intervals)
         return sheet
 
-    def _cells(self, marginal: Marginal, intervals: list[Interval], decimals: int | None) -> list[Cell]:
-        cells: list[Cell] = [Number(centre, decimals) for centre in (marginal.mean, marginal.median, marginal.mode)]
+    def _cells(self, marginal: Marginal, intervals: list[Interval]) -> list[Cell]:
+        facts = self._facts(marginal, intervals)
+        cells: list[Cell] = [Number(facts[centre]) for centre in CENTRES]
         for interval in intervals:
-            cells.append(bracketed(marginal.interval(interval).pieces, decimals))
-        for question in self.questions:
-            cells.append(Number(marginal.probability(*question.ends), PROBABILITY_DECIMALS))
+            cells.append(bracketed(marginal.interval(interval).pieces, marginal.decimals(interval, SD_DIGITS)))
+        for position in range(1, len(self.questions) + 1):
+            cells.append(Number(facts[f"question_{position}"]))
         return cells
 
     def _facts(self, marginal: Marginal, intervals: list[Interval]) -> dict[str, float]:
-        facts = {"mean": marginal.mean, "median": marginal.median, "mode": marginal.mode}
+        facts = {}
         for interval in intervals:
-            facts[f"{interval.kind}_lower"] = marginal.interval(interval).lower
-            facts[f"{interval.kind}_upper"] = marginal.interval(interval).upper
+            summary = marginal.summary(interval, SD_DIGITS)
+            facts |= {centre: summary[centre] for centre in CENTRES}
+            facts[f"{interval.kind}_lower"] = summary["lower"]
+            facts[f"{interval.kind}_upper"] = summary["upper"]
         for position, question in enumerate(self.questions, 1):
-            facts[f"question_{position}"] = marginal.probability(*question.ends)
+            facts[f"question_{position}"] = marginal.share(marginal.probability(*question.ends), PROBABILITY_DECIMALS)
         return facts
 
     def _outcome_notes(self, inputs: Inputs) -> list[str]:
@@ -111,10 +117,3 @@ class Comparison(TableExhibit):
         if all(notes == first for notes in by_label.values()):
             return first
         return [f"{label}: {notes[0]}" for label, notes in by_label.items() if notes]
-
-
-def _shared_decimals(marginals: list[Marginal]) -> int | None:
-    """Return the places that suit the first row, or more if a narrower posterior would be rounded to a point."""
-    wanted = [decimals_to_show(marginals[0].spread, SD_DIGITS)]
-    wanted += [decimals_to_show(marginal.spread, 2) for marginal in marginals]
-    return max((decimals for decimals in wanted if decimals is not None), default=None)

@@ -9,7 +9,7 @@ from pydantic import Field
 from bayesfig.core.arrays import Generator
 from bayesfig.core.spec import Name
 from bayesfig.exhibits.inputs import Inputs
-from bayesfig.stats.summaries.marginal import Pieces
+from bayesfig.stats.summaries.marginal import Pieces, interval_decimals
 from bayesfig.studies.calibration import Calibration
 from bayesfig.studies.sweep import Sweep, setting_label
 from bayesfig.studies.verdict import FALSE_ALARMS, Verdict
@@ -18,7 +18,7 @@ from bayesfig.tables.cells import bracketed, decimals_to_show, number_cells, out
 from bayesfig.tables.sheet import Cell, Column, Number, Sheet
 from bayesfig.text.labels import literal, series
 from bayesfig.text.language import _
-from bayesfig.text.numbers import grouped, localised
+from bayesfig.text.numbers import MOST_DIGITS, grouped, localised
 from bayesfig.text.terms import interval_label
 
 # Where there is no sd to round by, an interval is taken to be this many sds wide.
@@ -45,6 +45,8 @@ class SweepTable(TableExhibit):
         rows = rows.sort_values("parameter", key=lambda names: names.map(order), kind="stable")
         decimals_by_name = {name: _decimals(own) for name, own in rows.groupby("parameter")}
         decimals = [decimals_by_name[name] for name in rows["parameter"]]
+        widths = rows["upper"] - rows["lower"]
+        end_decimals = map(_end_decimals, decimals, widths, rows["ess_bulk"])
 
         columns = [Column.of(_("Parameter"), [bound.parameter_label(name) for name in rows["parameter"]])]
         for key in sorted(sweep.vary):
@@ -54,7 +56,7 @@ class SweepTable(TableExhibit):
             headings["median"] = _("Median")
         for key, heading in headings.items():
             columns.append(Column.of(heading, map(Number, rows[key], decimals)))
-        intervals = map(bracketed, rows["pieces"].map(_read_pieces), decimals)
+        intervals = map(bracketed, rows["pieces"].map(_read_pieces), end_decimals)
         columns.append(Column.of(interval_label(rows["interval"].iloc[0]), intervals))
 
         notes = []
@@ -83,6 +85,14 @@ def _decimals(rows: pd.DataFrame) -> int | None:
     spreads = rows["sd"].fillna((rows["upper"] - rows["lower"]) / INTERVAL_SDS)
     wanted = [decimals_to_show(spreads.median(), 2), decimals_to_show(spreads.min(), 1)]
     return max((decimals for decimals in wanted if decimals is not None), default=None)
+
+
+def _end_decimals(wanted: int | None, width: float, ess: float) -> int | None:
+    """Return the places of a row, or fewer for the ends of its interval if their Monte Carlo error is too great."""
+    supported = interval_decimals(width, ess, digits=MOST_DIGITS)
+    if wanted is None or supported is None:
+        return wanted
+    return min(wanted, supported)
 
 
 def _read_pieces(written: str) -> Pieces:

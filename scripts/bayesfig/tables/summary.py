@@ -13,7 +13,7 @@ from bayesfig.exhibits.listing import Listing, ScaleKey
 from bayesfig.models.base import prior_text
 from bayesfig.stats.summaries import Marginal
 from bayesfig.tables.base import TableExhibit
-from bayesfig.tables.cells import bracketed, decimals_to_show
+from bayesfig.tables.cells import bracketed, excess_notes
 from bayesfig.tables.sheet import Cell, Number, Sheet
 from bayesfig.text.labels import literal
 from bayesfig.text.language import N_, _
@@ -39,10 +39,8 @@ HEADINGS = {
     "r_hat": r"$\hat{R}$",
     "mcse_mean": N_("MCSE"),
 }
-# The places of the statistics that are not in the parameter's units. None stands for three significant digits.
-DECIMALS = {"above_zero": 3, "ess_bulk": 0, "ess_tail": 0, "r_hat": 3, "mcse_mean": None}
-# The rest are rounded to this many digits of the sd. At an ESS of 10,000, the next digit is Monte Carlo error.
-SD_DIGITS = 2
+# The places of the statistics that are not in the parameter's units. None leaves a number to its own.
+DECIMALS = {"above_zero": None, "ess_bulk": 0, "ess_tail": 0, "r_hat": 3, "mcse_mean": None}
 # The statistics that heavy tails can leave blank.
 NEED_MOMENTS = {"mean", "sd", "mcse_mean"}
 
@@ -80,15 +78,18 @@ class Summary(TableExhibit):
         for name in listing.names:
             marginal = listing.marginal(fit, name)
             statistics[name] = marginal.summary(interval) | fit.draws.diagnostics.get(name, {})
-            statistics[name]["above_zero"] = marginal.probability(above=int(listing.as_ratios))
+            statistics[name]["above_zero"] = marginal.share(marginal.probability(above=int(listing.as_ratios)))
             label = listing.label(name)
             prior = prior_text(fit.draws.about["priors"], name)
             rows.append([label, *self._cells(columns, marginal, statistics[name], prior, interval)])
             if marginal.heavy_tails and NEED_MOMENTS.intersection(columns):
-                median = number(marginal.median, self._decimals(marginal))
+                median = number(statistics[name]["median"], self.decimals)
                 notes.append(
                     _("{parameter}: {note} The median is {median}.", parameter=label, note=marginal.note, median=median)
                 )
+            if "mode" in columns and marginal.mode_note:
+                notes.append(f"{label}: {marginal.mode_note}")
+            notes += excess_notes(label, marginal, [interval])
 
         headings = {key: _(heading) for key, heading in HEADINGS.items()}
         headings |= {"name": listing.heading or _("Parameter"), "interval": interval_label(interval.label)}
@@ -122,16 +123,13 @@ class Summary(TableExhibit):
             return [column for column in self.columns if column != "prior"]
         return self.columns
 
-    def _decimals(self, marginal: Marginal) -> int | None:
-        if self.decimals is not None:
-            return self.decimals
-        return decimals_to_show(marginal.spread, SD_DIGITS)
-
     def _cells(
         self, columns: list[Statistic], marginal: Marginal, statistics: dict[str, float], prior: str, interval: Interval
     ) -> list[Cell]:
         """Return one parameter's cell in each of the columns."""
-        decimals = self._decimals(marginal)
+        decimals = self.decimals
+        if decimals is None:
+            decimals = marginal.decimals(interval)
         cells: list[Cell] = []
         for key in columns:
             if key == "prior":
@@ -139,5 +137,5 @@ class Summary(TableExhibit):
             elif key == "interval":
                 cells.append(bracketed(marginal.interval(interval).pieces, decimals))
             else:
-                cells.append(Number(statistics.get(key, nan), DECIMALS.get(key, decimals)))
+                cells.append(Number(statistics.get(key, nan), DECIMALS.get(key, self.decimals)))
         return cells

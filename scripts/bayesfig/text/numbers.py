@@ -1,6 +1,7 @@
 """Numbers as they are printed."""
 
 import re
+from collections.abc import Mapping
 from math import floor, isfinite, isinf, isnan, log10
 
 from bayesfig.text.language import current
@@ -13,6 +14,26 @@ SMALLEST_GROUPED = 10_000  # A year, or any number of four digits, reads better 
 MOST_DIGITS = 12  # Further digits of a float are rounding error.
 MOST_DECIMALS_OF_ZERO = 5  # Beside numbers with a power of ten, zero is a plain 0.
 HALF_A_TENTH_OF_A_PERCENT = 0.0005
+WHOLE_PERCENT_DECIMALS = 2  # of the share
+
+
+class Rounded(float):
+    """A number in full, which is printed to its own `decimals` unless others are asked for."""
+
+    decimals: int | None = None
+
+    @classmethod
+    def to(cls, decimals: int | None, value: float) -> "Rounded":
+        """Return a value that is to be printed to this many places."""
+        rounded = cls(value)
+        rounded.decimals = decimals
+        return rounded
+
+
+def decimals_of(facts: Mapping[str, object]) -> dict[str, int]:
+    """Return the places of those facts that have their own."""
+    found = {name: value.decimals for name, value in facts.items() if isinstance(value, Rounded)}
+    return {name: decimals for name, decimals in found.items() if decimals is not None}
 
 
 def decimals_for(scale: float, digits: int = 3) -> int:
@@ -25,16 +46,19 @@ def decimals_for(scale: float, digits: int = 3) -> int:
 def number(value: float, decimals: int | None = None) -> str:
     """Return a number with a true minus sign, or nothing for NaN.
 
-    Without `decimals`, a whole number is written in full, and any other to three significant digits.
+    Without `decimals`, a `Rounded` has its own, a whole number is written in full, and any other has three digits.
     """
+    if decimals is None and isinstance(value, Rounded):
+        decimals = value.decimals
     value = float(value)
     if isnan(value):
         return ""
     if isinf(value):
         return localised(str(value).replace("inf", "∞"))
+    is_rounded = decimals is not None
     if decimals is None:
         decimals = _natural_decimals(value)
-    if decimals > 0:
+    if is_rounded or decimals > 0:
         value = round(value, decimals)
     is_tiny = 0 < abs(value) < SMALLEST_PLAIN
     is_huge = abs(value) >= LARGEST_PLAIN and decimals < 0
@@ -50,11 +74,22 @@ def as_written(value: float) -> str:
 
 def percent(share: float) -> str:
     """Return a share as a percentage, which is never 0% or 100% for a share that only rounds to it."""
+    if isinstance(share, Rounded) and share.decimals is not None and share.decimals <= WHOLE_PERCENT_DECIMALS:
+        return _whole_percent(share)
     if 0 < share < HALF_A_TENTH_OF_A_PERCENT:
         return "<" + with_percent_sign(localised("0.1"))
     if 1 - HALF_A_TENTH_OF_A_PERCENT <= share < 1 - 10**-MOST_DIGITS:
         return ">" + with_percent_sign(localised("99.9"))
     return with_percent_sign(localised(f"{100 * share:z.1f}".removesuffix(".0")))
+
+
+def _whole_percent(share: float) -> str:
+    whole = round(100 * share)
+    if whole == 0 and share > 0:
+        return "<" + with_percent_sign("1")
+    if whole == 100 and share < 1:
+        return ">" + with_percent_sign("99")
+    return with_percent_sign(str(whole))
 
 
 def with_percent_sign(printed: str) -> str:

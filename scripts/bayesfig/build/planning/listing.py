@@ -35,7 +35,7 @@ def listing(project: Project, document: Document, key: Key) -> dict[str, Any]:
     if isinstance(spec, Listed) and key[0] != "studies":
         told["heading"] = spec.heading
         told["intro"] = spec.intro
-        told["caption"] = spec.caption
+        told["caption"] = spec.caption_for(project.fingerprint(key))
         told["note"] = spec.note
         told["source"] = spec.source
         told["expect"] = [expectation.model_dump() for expectation in spec.expect]

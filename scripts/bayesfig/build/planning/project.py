@@ -151,7 +151,7 @@ def _simulated_from(spec: Spec) -> Iterator[tuple[str, str, Place]]:
 def _exhibits_of(name: str, study: Study) -> dict[Key, Spec]:
     """Return the figure and the table that a study brings. Its caption and expectations are the figure's."""
     shared: dict[str, Any] = {"study": name, "heading": study.heading, "source": study.source, "default": study.default}
-    words = {"intro": study.intro, "caption": study.caption, "note": study.note}
+    words = {"intro": study.intro, "caption": study.caption, "remark": study.remark, "note": study.note}
     figure = shared | words | {"kind": study.figure_kind, "expect": study.expect}
     table = shared | {"kind": study.table_kind}
     implied = validate({"figures": {name: figure}, "tables": {name: table}})

@@ -5,6 +5,7 @@ from bayesfig.core.csv_output import write_csv
 from bayesfig.figures import rendering
 from bayesfig.figures.base import Figure
 from bayesfig.plotting import pages, theme
+from bayesfig.text.numbers import decimals_of
 
 
 def run(attempt: Attempt) -> None:
@@ -24,5 +25,6 @@ def run(attempt: Attempt) -> None:
         if suffix in page.attachments:
             attempt.write(suffix, page.attachments[suffix])
     attempt.record["facts"] = page.facts
+    attempt.record["decimals"] = decimals_of(page.facts)
     attempt.record["alt"] = " ".join(page.descriptions)
     attempt.record["inches"] = list(page.figure.get_size_inches())

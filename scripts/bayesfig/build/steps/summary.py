@@ -3,6 +3,7 @@
 from bayesfig.build.steps.attempt import Attempt
 from bayesfig.core.csv_output import write_csv
 from bayesfig.stats.draws import DIAGNOSTICS
+from bayesfig.text.numbers import decimals_of
 
 QUOTABLE = ["mean", "sd", "median", "mode", "lower", "upper", *DIAGNOSTICS]
 # Every build reads the record, so past this many parameters it leaves out the thinned effects.
@@ -21,4 +22,8 @@ def run(attempt: Attempt) -> None:
     for name, numbers in summary[QUOTABLE].to_dict("index").items():
         facts |= {f"{name}.{key}": value for key, value in numbers.items()}
     attempt.record["facts"] = facts
+    decimals = {}
+    for name, row in fit.summary_rows.items():
+        decimals |= {f"{name}.{key}": places for key, places in decimals_of(row).items()}
+    attempt.record["decimals"] = decimals
     attempt.record["parameters"] = list(listed.index)

@@ -4,6 +4,7 @@ from bayesfig.build.steps.attempt import Attempt
 from bayesfig.core.csv_output import write_csv
 from bayesfig.plotting import pages, theme
 from bayesfig.tables import markup, picture
+from bayesfig.text.numbers import decimals_of
 
 
 def run(attempt: Attempt) -> None:
@@ -24,3 +25,4 @@ def run(attempt: Attempt) -> None:
             pages.save(drawing, attempt.output(suffix), style.dpi)
         attempt.record["html"] = markup.html_fragment(sheet)
     attempt.record["facts"] = sheet.facts
+    attempt.record["decimals"] = decimals_of(sheet.facts)

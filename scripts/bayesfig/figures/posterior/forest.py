@@ -1,7 +1,7 @@
 """Many estimates on one axis."""
 
 from dataclasses import dataclass
-from math import ceil, log
+from math import ceil
 from typing import Literal
 
 import numpy as np
@@ -23,7 +23,7 @@ from bayesfig.plotting.pages import Size
 from bayesfig.stats.summaries import Region
 from bayesfig.text.labels import literal, plain
 from bayesfig.text.language import _
-from bayesfig.text.numbers import bracketed, decimals_for, number
+from bayesfig.text.numbers import Rounded, bracketed, number
 
 MOST_ROWS = 400
 MOST_DESCRIBED = 12  # in the alt text
@@ -40,15 +40,12 @@ class Estimate:
     label: str
     centre: float
     region: Region
-    is_ratio: bool
+    decimals: int | None
 
     @property
     def text(self) -> str:
-        """The centre and the interval's ends, to two digits of a quarter of the interval, which is about an sd."""
-        width = self.region.upper - self.region.lower
-        if self.is_ratio and self.region.lower > 0:  # Its steps are finest at the lower end.
-            width = self.region.lower * log(self.region.upper / self.region.lower)
-        decimals = decimals_for(width / 4, 2)
+        """The centre and the interval's ends, all to the places that the ends support."""
+        decimals = self.decimals
         centre = number(self.centre, decimals)
         lower = number(self.region.lower, decimals)
         upper = number(self.region.upper, decimals)
@@ -103,7 +100,13 @@ class Forest(ModelFigure):
         for name, marginal in marginals.items():
             region = marginal.interval(canvas.interval)
             estimates.append(
-                Estimate(name, _row_label(listing, name), getattr(marginal, centre), region, listing.as_ratios)
+                Estimate(
+                    name,
+                    _row_label(listing, name),
+                    getattr(marginal, centre),
+                    region,
+                    marginal.decimals(canvas.interval),
+                )
             )
         if self.sort:
             estimates.sort(key=lambda estimate: estimate.centre, reverse=True)
@@ -118,7 +121,9 @@ class Forest(ModelFigure):
             ax.axvline(reference, color=theme.GREY, linestyle=theme.DASHES[1], linewidth=theme.line(0.6), zorder=0)
         _label_rows(ax, estimates)
         label = _("{centre} and {interval}", centre=_(centre), interval=canvas.interval_label)
-        if centre != self.centre:
+        if centre != self.centre and self.centre == "mode":
+            label = _("{label} (not all have one mode)", label=label)
+        elif centre != self.centre:
             label = _("{label} (tails too heavy for a mean)", label=label)
         if listing.heading:
             ax.set_xlabel(f"{listing.heading}: {label}")
@@ -183,6 +188,7 @@ def _report(canvas: Canvas, centre: Centre, estimates: list[Estimate]) -> None:
         region = estimate.region
         lowers, uppers = np.transpose(region.pieces)
         canvas.record(canvas.interval.label, parameter=estimate.name, x=estimate.centre, lower=lowers, upper=uppers)
-        canvas.state({centre: estimate.centre, "lower": region.lower, "upper": region.upper}, estimate.name)
+        facts = {centre: estimate.centre, "lower": region.lower, "upper": region.upper}
+        canvas.state({key: Rounded.to(estimate.decimals, value) for key, value in facts.items()}, estimate.name)
     rows = [f"{plain(estimate.label)} {estimate.text}" for estimate in estimates[:MOST_DESCRIBED]]
     canvas.describe(_("Estimates: {estimates}.", estimates="; ".join(rows)))

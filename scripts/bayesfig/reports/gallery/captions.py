@@ -6,7 +6,7 @@ from typing import Any
 
 from bayesfig.core.errors import UserError, unknown
 from bayesfig.text.labels import as_label, plain, runs
-from bayesfig.text.numbers import number
+from bayesfig.text.numbers import Rounded, number, percent
 
 # A doubled brace stands for itself.
 PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^{}]+)\}")
@@ -17,14 +17,20 @@ def why_undefined(quantity: str) -> str:
     """Return a sentence that says why a quantity has no value."""
     if quantity.rpartition(".")[2] in ("mean", "sd", "mcse_mean"):
         return "The tails are too heavy for a mean or an sd to be estimated; use the median and the interval."
+    if quantity.rpartition(".")[2] == "mode":
+        return "The density is flat, or has several modes."
     return "It cannot be computed for this model."
 
 
 class Caption:
-    """A caption as plain text. A placeholder that cannot be filled stays as it is, and is listed in `mistakes`."""
+    """A caption as plain text. A placeholder that cannot be filled stays as it is, and is listed in `mistakes`.
 
-    def __init__(self, template: str, facts: dict[str, Any]) -> None:
+    `decimals` are the places that each fact's Monte Carlo error supports. {mean} and {above:%} are rounded to them.
+    """
+
+    def __init__(self, template: str, facts: dict[str, Any], decimals: dict[str, int] | None = None) -> None:
         self._facts = facts
+        self._decimals = decimals or {}
         self.mistakes: list[str] = []
         self.undefined: list[str] = []  # the quoted quantities that have no value
         parts = []
@@ -57,8 +63,11 @@ class Caption:
         if isnan(value):
             self.undefined.append(quantity)
             return UNDEFINED
+        value = Rounded.to(self._decimals.get(quantity), value)
         if not style:
             return number(value)
+        if style == "%":
+            return percent(value)
         try:
             return format(value, style).replace("-", "−")
         except ValueError:

@@ -85,7 +85,7 @@ class Entry:
         """Its caption. One that is not current has none, since the words may no longer suit the picture."""
         if not self.is_current:
             return Caption("", {})
-        return Caption(self.caption or "", self.facts)
+        return Caption(self.caption or "", self.facts, self.record.get("decimals"))
 
     @property
     def text(self) -> str:

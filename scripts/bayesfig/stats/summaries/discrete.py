@@ -7,7 +7,8 @@ import numpy as np
 
 from bayesfig.core.arrays import Array
 from bayesfig.stats.summaries.density_curve import runs_of
-from bayesfig.stats.summaries.marginal import Marginal, Region
+from bayesfig.stats.summaries.marginal import SPREAD_DIGITS, Marginal, Region, Statistic
+from bayesfig.text.numbers import decimals_for
 
 # Probabilities that differ by less than this are equal but for rounding.
 ROUNDING = 1e-12
@@ -50,9 +51,15 @@ class Discrete(Marginal):
             return 1.0
         return float(np.diff(self.values).min())
 
-    def quantile_error(self, share: float) -> float:
-        """Return zero: a quantile is one of the values, which rounding must not turn into another number."""
-        return 0.0
+    def decimals(self, statistic: Statistic, digits: int = SPREAD_DIGITS) -> int | None:
+        """Return the places of a statistic. One that is among the values must not be rounded to another number."""
+        if statistic in ("mean", "sd") or len(self.values) == 1:
+            return super().decimals(statistic, digits)
+        most = max(decimals_for(self.spacing, digits), 0)
+        for decimals in range(most):
+            if np.allclose(self.values.round(decimals), self.values, rtol=ROUNDING, atol=0):
+                return decimals
+        return most
 
     def cdf(self, x: Any) -> Array:
         """Return P(X ≤ x)."""

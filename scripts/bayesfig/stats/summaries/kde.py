@@ -55,6 +55,17 @@ class Stretch:
 
 def estimate(ordered: Array, bounds: tuple[float, float], stretch: Stretch, ess: float) -> DensityCurve:
     """Return the density of sorted draws, which are worth `ess` independent ones. It is zero outside the bounds."""
+    curve = _estimate(ordered, bounds, stretch, ess)
+    if curve.valleys or not np.isfinite(bounds).all() or stretch.width >= np.ptp(bounds):
+        return curve
+    # A stretch that suits the spike at one end of a U flattens the dip before the other.
+    unstretched = _estimate(ordered, bounds, Stretch(stretch.centre, WIDTHS[0] * np.ptp(bounds)), ess)
+    if unstretched.peaks(0) == list(bounds):
+        return unstretched
+    return curve
+
+
+def _estimate(ordered: Array, bounds: tuple[float, float], stretch: Stretch, ess: float) -> DensityCurve:
     stretched_bounds = stretch.apply(np.array(bounds))
     curve = _smooth_each_mode(stretch.apply(ordered), stretched_bounds, ess)
 

@@ -10,8 +10,9 @@ import numpy as np
 
 from bayesfig.core.arrays import Array
 from bayesfig.core.spec import Interval
+from bayesfig.text.labels import series
 from bayesfig.text.language import _
-from bayesfig.text.numbers import decimals_for
+from bayesfig.text.numbers import WHOLE_PERCENT_DECIMALS, Rounded, decimals_for, number
 
 Pieces = list[tuple[float, float]]
 Statistic = Literal["mean", "sd", "median", "mode"] | Interval
@@ -20,6 +21,11 @@ Statistic = Literal["mean", "sd", "median", "mode"] | Interval
 NORMAL_QUARTILE_RANGE = 1.349
 # A quantity is rounded to this many digits of its spread, unless its Monte Carlo error allows only fewer.
 SPREAD_DIGITS = 2
+NOTABLE_EXCESS = 0.005
+SHARE_DECIMALS = 3  # a tenth of a percent
+# The ends of a normal's 95% interval are this many sds apart, and have this many times the error of its mean.
+INTERVAL_SDS = 4
+END_ERROR_RATIO = 2.7
 # Draws are flat if their CDF is this near to a straight line, over the root of their number. Those of a flat density
 # stray further once in 1,500 times (Kolmogorov's test). Fewer draws could pass it with any shape.
 FLAT_DISTANCE = 2.0
@@ -42,6 +48,10 @@ class Region:
     def upper(self) -> float:
         """The upper end of the last piece."""
         return self.pieces[-1][1]
+
+    def exceeds(self, interval: Interval) -> bool:
+        """Return whether it holds notably more than was asked for, as a few whole values may."""
+        return self.mass - interval.mass > NOTABLE_EXCESS
 
     @property
     def written(self) -> str:
@@ -125,9 +135,11 @@ class Marginal(ABC):
     def mode_note(self) -> str:
         """The reason why the mode is not given, or nothing if it is."""
         if not self.modes:
-            return "It is flat, so it has no mode."
+            return _("It is flat, so it has no mode.")
         if len(self.modes) > 1:
-            return f"It has modes at {' and '.join(f'{mode:.3g}' for mode in self.modes)}."
+            return _(
+                "It has modes at {values}.", values=series(number(mode, self.decimals("mode")) for mode in self.modes)
+            )
         return ""
 
     def error(self, statistic: Statistic) -> float:
@@ -161,6 +173,11 @@ class Marginal(ABC):
         supported = supported_decimals(self.error(statistic), decimals_for(self.spread, digits))
         return max(supported, decimals_for(self.spread, 1))
 
+    def share(self, probability: float, decimals: int = SHARE_DECIMALS) -> Rounded:
+        """Return one of its probabilities, to be printed to these places or fewer, but at least to a whole percent."""
+        supported = supported_decimals(self.share_error(probability), decimals)
+        return Rounded.to(max(supported, WHOLE_PERCENT_DECIMALS), probability)
+
     def looks_flat(self, distance: float) -> bool:
         """Return whether noise explains draws whose CDF is at most this far from that of a flat distribution."""
         return self.ess >= FEWEST_FLAT_DRAWS and distance <= FLAT_DISTANCE / sqrt(self.ess)
@@ -190,16 +207,17 @@ class Marginal(ABC):
             self._regions[interval] = find(interval.mass)
         return self._regions[interval]
 
-    def summary(self, interval: Interval) -> dict[str, float]:
-        """Return the centres, the sd, and the outer ends of an interval."""
+    def summary(self, interval: Interval, digits: int = SPREAD_DIGITS) -> dict[str, float]:
+        """Return the centres, the sd, and the outer ends of an interval. Each knows its printed places."""
         region = self.interval(interval)
+        ends = self.decimals(interval, digits)
         return {
-            "mean": self.mean,
-            "sd": self.sd,
-            "median": self.median,
-            "mode": self.mode,
-            "lower": region.lower,
-            "upper": region.upper,
+            "mean": Rounded.to(self.decimals("mean", digits), self.mean),
+            "sd": Rounded.to(self.decimals("sd", digits), self.sd),
+            "median": Rounded.to(self.decimals("median", digits), self.median),
+            "mode": Rounded.to(self.decimals("mode", digits), self.mode),
+            "lower": Rounded.to(ends, region.lower),
+            "upper": Rounded.to(ends, region.upper),
         }
 
 
@@ -208,6 +226,15 @@ def supported_decimals(error: float, wanted: int) -> int:
     if not isfinite(error) or error <= 0:
         return wanted
     return min(wanted, -ceil(log10(error)))
+
+
+def interval_decimals(width: float, ess: float, digits: int = SPREAD_DIGITS) -> int | None:
+    """Return what `Marginal.decimals` would for a 95% interval, where only its width and its ESS are at hand."""
+    spread = width / INTERVAL_SDS
+    if not spread > 0:
+        return None
+    supported = supported_decimals(END_ERROR_RATIO * spread / sqrt(ess), decimals_for(spread, digits))
+    return max(supported, decimals_for(spread, 1))
 
 
 def moments_note(mean: float, sd: float) -> str:
