@@ -83,7 +83,7 @@ def test_a_comparison_rounds_no_posterior_to_a_point(folder):
     models["many"] = {"kind": "proportion", "successes": 50, "trials": 1_000_000}
     rows = [{"label": name, "model": name} for name in models]
     text = markdown_of(folder, {"kind": "comparison", "parameter": "p", "rows": rows}, models=models)
-    assert "| many | 0.0000510 |" in text
+    assert "| many | 0.00005100 |" in text
 
 
 def test_the_outcome_and_the_baseline_can_be_read(folder):

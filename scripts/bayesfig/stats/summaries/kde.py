@@ -141,6 +141,7 @@ def _smooth(ordered: Array, bounds: Array, bandwidth: float, ess: float) -> Dens
     # A walker that sticks in a thin tail repeats one value, which is no evidence of a mode there.
     distinct = ordered[np.diff(ordered, prepend=-np.inf) > 0]
     evidence = blur(_binned(distinct, edges)) * min(ess / len(distinct), 1)
+    evidence *= kernel_inside.max() / kernel_inside  # Half of the kernel lies beyond a bound.
     # Twice the square root of a count has a standard error of one, whatever the count.
     valleys = find_valleys(2 * np.sqrt(evidence), VALLEY_DEPTH)
 
