@@ -4,7 +4,6 @@ import os
 import re
 import subprocess
 import sys
-from itertools import combinations
 from pathlib import Path
 from textwrap import dedent
 
@@ -18,11 +17,10 @@ from bayesfig.core.arrays import generator
 from bayesfig.core.errors import UserError
 from bayesfig.data.table import Table
 from bayesfig.figures import rendering
-from bayesfig.plotting import theme, ticks
+from bayesfig.plotting import legibility, theme
 from bayesfig.plotting.style import DEFAULT_STYLE
 from bayesfig.quantities.fitting import fit
 from building import STAGES, build_here, plan_here
-from matplotlib.text import Text
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
@@ -124,33 +122,14 @@ def assert_moments(draws, name, mean, sd):
     assert draws[name].std() == pytest.approx(sd, rel=0.06)
 
 
-def drawn_texts(sheet):
-    tick_labels = [
-        label
-        for axes in sheet.axes
-        for ax in (axes, *axes.child_axes)
-        for axis in (ax.xaxis, ax.yaxis)
-        for label in ticks.labels(axis)
-    ]
-    others = [*sheet.texts, *(text for part in sheet.subfigs for text in part.texts)]
-    legends = [legend for part in (sheet, *sheet.subfigs) for legend in part.legends]
-    for ax in sheet.axes:
-        others += [child for child in ax.get_children() if isinstance(child, Text)]
-        others += [part for axis in (ax.xaxis, ax.yaxis) for part in (axis.label, axis.offsetText)] * ax.axison
-        legends += filter(None, [ax.get_legend()])
-    everything = [*tick_labels, *others, *(text for legend in legends for text in (*legend.texts, legend.get_title()))]
-    return [text for text in everything if text.get_visible() and text.get_text().strip()]
+drawn_texts = legibility.texts
 
 
-def text_faults(sheet):
+def text_faults(sheet, smallest_type=7):
     """Text that is off the page, on other text, or too small to read, as it is when saved."""
     sheet.savefig(io.BytesIO(), format="raw", dpi="figure")
-    boxes = [(text.get_text(), Text.get_window_extent(text).padded(-0.6)) for text in drawn_texts(sheet)]
-    assert boxes
-    page = sheet.bbox
-    faults = [f"clipped: {label}" for label, box in boxes if not (page.contains(*box.min) and page.contains(*box.max))]
-    faults += [f"overlap: {a} / {b}" for (a, first), (b, second) in combinations(boxes, 2) if first.overlaps(second)]
-    return faults + [f"tiny: {text.get_text()}" for text in drawn_texts(sheet) if text.get_fontsize() < 7]
+    assert drawn_texts(sheet)
+    return [fault.words for fault in legibility.text_faults(sheet, smallest_type)]
 
 
 def page_of(project, name, theme_name="book"):

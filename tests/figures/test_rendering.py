@@ -13,7 +13,7 @@ def test_the_fault_finder_finds_faults():
     sheet = pages.blank((2, 2))
     for x, label in ((0.4, "first"), (0.45, "second"), (0.95, "third")):
         sheet.text(x, 0.5, label)
-    assert text_faults(sheet) == ["clipped: third", "overlap: first / second"]
+    assert text_faults(sheet) == ["'third' runs off the page", "'first' overlaps 'second'"]
 
 
 @pytest.mark.parametrize(

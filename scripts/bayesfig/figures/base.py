@@ -1,19 +1,24 @@
 """What every figure kind has."""
 
 from abc import abstractmethod
+from typing import Annotated, ClassVar, Self
 
-from matplotlib.axis import Axis
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from bayesfig.core.errors import UserError
-from bayesfig.core.spec import Name, Range, Text
+from bayesfig.core.spec import Name, Number, Range, Text
 from bayesfig.exhibits.base import Exhibit
 from bayesfig.exhibits.inputs import Inputs
+from bayesfig.figures.axis_keys import AXIS_KEYS as AXIS_KEYS
+from bayesfig.figures.axis_keys import AxisKeys, Scale
 from bayesfig.figures.sizes import SINGLE
-from bayesfig.plotting.canvas import Canvas
+from bayesfig.plotting.canvas import Canvas, LegendPlace
 from bayesfig.plotting.pages import Size
 from bayesfig.quantities.fit import BoundModel, FittedModel
 from bayesfig.text.labels import Label
+
+MOST_TICKS = 100
+Ticks = Annotated[list[Number], Field(min_length=1, max_length=MOST_TICKS)]
 
 
 class Figure(Exhibit):
@@ -23,10 +28,41 @@ class Figure(Exhibit):
     ylabel: Label | None = Field(None, description="Replaces the label of the y axis.")
     xlim: Range | None = Field(None, description="[lower, upper] of the x axis.")
     ylim: Range | None = Field(None, description="[lower, upper] of the y axis.")
+    xscale: Scale | None = Field(None, description="The scale of the x axis. With `percent`, 0.25 is written as 25%.")
+    yscale: Scale | None = Field(None, description="The same for the y axis.")
+    xticks: Ticks | None = Field(None, description="The numbers to mark on the x axis.")
+    yticks: Ticks | None = Field(None, description="The same for the y axis.")
+    legend: LegendPlace | None = Field(None, description="Where the legend goes. With `none`, only its remarks stay.")
+    slides: bool = Field(False, description="Also write NAME.1, NAME.2 and so on, each with one more step or layer.")
+
+    # The keys above that mean nothing for this kind.
+    refuses: ClassVar[tuple[str, ...]] = ()
+
+    @model_validator(mode="after")
+    def _can_honour_its_keys(self) -> Self:
+        for key in self.refuses:
+            if getattr(self, key) is not None:
+                raise UserError(f"`{key}` means nothing for a figure of the kind `{self.kind}`", key)
+        for keys in self._axis_keys():
+            keys.check()
+        return self
 
     def natural_size(self, inputs: Inputs) -> Size:
         """Return the width and height, in inches, that suit it in a book. No draws can be read yet."""
         return SINGLE
+
+    def layers(self, inputs: Inputs) -> list[str]:
+        """Return the names of the steps or layers that slides reveal, in order. No draws can be read yet."""
+        return []
+
+    def slide_count(self, inputs: Inputs) -> int:
+        """Return how many numbered files it writes in each format."""
+        if not self.slides:
+            return 0
+        count = len(self.layers(inputs))
+        if count < 2:
+            raise UserError(f"this `{self.kind}` figure has no steps or layers to reveal", "slides")
+        return count
 
     @abstractmethod
     def draw(self, canvas: Canvas, inputs: Inputs) -> None:
@@ -34,27 +70,24 @@ class Figure(Exhibit):
 
     def compose(self, canvas: Canvas, inputs: Inputs) -> None:
         """Draw, and then apply the options that all kinds share."""
+        canvas.legend = self.legend
+        places_before = len(canvas.page.legend_places)
         self.draw(canvas, inputs)
-        for ax in canvas.drawn:
-            if self.xlim:
-                ax.set(xlim=self.xlim)
-            if self.ylim:
-                ax.set(ylim=self.ylim)
-            _relabel(canvas, ax.xaxis, self.xlabel)
-            _relabel(canvas, ax.yaxis, self.ylabel)
+        if self.legend not in (None, "none") and len(canvas.page.legend_places) == places_before:
+            raise UserError("this figure has no legend to place", "legend")
+        for keys in self._axis_keys():
+            keys.apply(canvas)
         if self.title is not None and canvas.single:
             canvas.single.set_title(self.title)
         elif self.title:
-            whole = canvas.subfigure or canvas.page.figure
+            whole = canvas.outer or canvas.page.figure
             whole.suptitle(self.title)
 
-
-def _relabel(canvas: Canvas, axis: Axis, label: str | None) -> None:
-    """Replace an axis's label. In a grid, the axes that a kind left unlabelled stay so."""
-    if label is None:
-        return
-    if canvas.single or axis.get_label_text():
-        axis.set_label_text(label)
+    def _axis_keys(self) -> list[AxisKeys]:
+        return [
+            AxisKeys("x", self.xlabel, self.xlim, self.xscale, self.xticks),
+            AxisKeys("y", self.ylabel, self.ylim, self.yscale, self.yticks),
+        ]
 
 
 class ModelFigure(Figure):

@@ -11,16 +11,17 @@ from bayesfig.core import limits
 from bayesfig.core.errors import Place, UserError, within
 from bayesfig.exhibits.base import Exhibit
 from bayesfig.exhibits.inputs import Inputs
-from bayesfig.figures.base import Figure
+from bayesfig.figures.base import AXIS_KEYS, Figure
 from bayesfig.figures.kinds import AnyPanel
 from bayesfig.figures.sizes import FULL_WIDTH, SINGLE
-from bayesfig.plotting.canvas import Canvas
-from bayesfig.plotting.pages import Size
+from bayesfig.plotting.canvas import Canvas, Page
+from bayesfig.plotting.room import Room, Size
 
 # A plain plot narrows to share the page. A figure that is wider than this has many plots, and keeps its width.
 WIDEST_PLAIN_PLOT = 5.0
 NARROWED = 0.6
 HEADING_HEIGHT = 0.3
+WHOLE = "whole"  # the layer of a panel that appears all at once
 
 
 class Panels(Figure):
@@ -32,6 +33,7 @@ class Panels(Figure):
     letters: bool = Field(False, description="Put (a), (b) and so on before the titles.")
     share: Literal["x", "y", "both"] | None = Field(None, description="Give the panels the same scale.")
     reads: ClassVar[str | None] = None  # Its panels speak for themselves.
+    refuses: ClassVar[tuple[str, ...]] = ("legend",)  # Each panel has its own.
 
     def references(self) -> Iterator[tuple[str, str, Place]]:
         """Yield what each panel reads, placed under that panel's key."""
@@ -51,16 +53,20 @@ class Panels(Figure):
         return [self, *self.panels]
 
     def check(self, inputs: Inputs) -> None:
-        """Check each panel."""
+        """Check each panel, and refuse a key for axes that none of them can take."""
+        for key in AXIS_KEYS:
+            if getattr(self, key) is not None and all(key in panel.refuses for panel in self.panels):
+                raise UserError(f"`{key}` means nothing for any of the panels", key)
         for index, panel in enumerate(self.panels):
             with within("panels", index):
                 if "gif" in panel.suffixes:
                     raise UserError("an animation cannot be a panel")
-                panel.check(inputs)
+                self._as_panel(index).check(inputs)
 
     def natural_size(self, inputs: Inputs) -> Size:
         """Return a size that gives each row of panels the room that it needs."""
-        widths, heights = zip(*self._row_sizes(inputs), strict=True)
+        sizes = [panel.natural_size(inputs) for panel in self.panels]
+        widths, heights = zip(*_row_sizes(sizes, self.columns), strict=True)
         least_width = FULL_WIDTH
         if self._columns == 1:
             least_width = SINGLE[0]
@@ -69,36 +75,85 @@ class Panels(Figure):
             height += HEADING_HEIGHT
         return max(least_width, *widths), height
 
+    def layers(self, inputs: Inputs) -> list[str]:
+        """Return a layer for each panel, or all its own for a panel that has `slides` too."""
+        names = []
+        for index, panel in enumerate(self.panels):
+            names += [_letter(index) + name for name in _own_layers(panel, inputs)]
+        return names
+
+    def compose(self, canvas: Canvas, inputs: Inputs) -> None:
+        """Draw the panels, which apply the keys of the axes for themselves, under the title."""
+        self.draw(canvas, inputs)
+        if self.title:
+            canvas.page.figure.suptitle(self.title)
+
     def draw(self, canvas: Canvas, inputs: Inputs) -> None:
         """Draw each panel on a canvas of its own."""
-        heights = [height for _, height in self._row_sizes(inputs)]
-        sheet = canvas.page.figure
-        grid = sheet.add_gridspec(len(heights), self._columns, height_ratios=heights, wspace=0.05, hspace=0.05)
-        for index, panel in enumerate(self.panels):
-            row, column = divmod(index, self._columns)
+        count = len(self.panels)
+        columns = canvas.arrange(count, self._columns)
+        naturals = [panel.natural_size(inputs) for panel in self.panels]
+        heights = [height for _, height in _row_sizes(naturals, columns)]
+        grid = canvas.page.figure.add_gridspec(len(heights), columns, height_ratios=heights, wspace=0.05, hspace=0.05)
+        room = canvas.room
+        parts = []
+        for index, natural in enumerate(naturals):
+            row, column = divmod(index, columns)
             cell = grid[row, column]
-            if index == len(self.panels) - 1:
+            if index == count - 1:
                 cell = grid[row, column:]
-            letter = _letter(index)
+            height = None
+            if room.is_fixed:
+                height = room.height * heights[row] / sum(heights)
+            own_room = Room.of(natural, room.width * len(cell.colspan) / columns, height, room.dropped)
             [rng] = canvas.rng.spawn(1)
-            part = Canvas(canvas.page, cell, panel.interval or canvas.interval, rng, letter)
-            if self.letters:
-                panel = panel.model_copy(update={"title": f"({letter}) {panel.title or ''}"})
-            panel.compose(part, inputs)
-            canvas.drawn += part.drawn
-        if self.share in ("x", "both"):
-            _share(canvas.drawn, "xlim", [ax.get_xlim() for ax in canvas.drawn])
-        if self.share in ("y", "both"):
-            _share(canvas.drawn, "ylim", [ax.get_ylim() for ax in canvas.drawn])
+            panel = self._as_panel(index)
+            part = Canvas(canvas.page, cell, panel.interval or canvas.interval, rng, own_room, _letter(index))
+            with within("panels", index), part.layer(_own_layers(panel, inputs)[0]):
+                panel.compose(part, inputs)
+            parts.append(part)
+
+        if not room.is_fixed and (columns != self._columns or room.width < room.natural[0]):
+            heights = [_height_of_row(parts[start : start + columns]) for start in range(0, count, columns)]
+            grid.set_height_ratios(heights)
+            room.ask_for(sum(heights) + HEADING_HEIGHT * bool(self.title))
+        for side in ("x", "y"):
+            if self.share in (side, "both"):
+                _share([ax for part in parts for ax in part.aimed(side)], side, canvas.page)
+
+    def _as_panel(self, index: int) -> Figure:
+        """Return a panel with its letter, and with each of this figure's keys for axes that it can take."""
+        panel = self.panels[index]
+        changes = {}
+        for key in AXIS_KEYS:
+            if getattr(self, key) is not None and key not in panel.refuses:
+                changes[key] = getattr(self, key)
+        if self.letters:
+            changes["title"] = f"({_letter(index)}) {panel.title or ''}"
+        return panel.model_copy(update=changes)
 
     @property
     def _columns(self) -> int:
         return min(self.columns, len(self.panels))
 
-    def _row_sizes(self, inputs: Inputs) -> list[Size]:
-        sizes = [panel.natural_size(inputs) for panel in self.panels]
-        starts = range(0, len(sizes), self.columns)
-        return [_row_size(sizes[start : start + self.columns]) for start in starts]
+
+def _own_layers(panel: Figure, inputs: Inputs) -> list[str]:
+    if panel.slide_count(inputs):
+        return panel.layers(inputs)
+    return [WHOLE]
+
+
+def _height_of_row(parts: list[Canvas]) -> float:
+    """Return the height that a row of panels asks for. None is taller for being wider than it needs."""
+    heights = []
+    for part in parts:
+        surplus = max(part.room.width / part.room.natural[0], 1)
+        heights.append(part.room.height / surplus)
+    return max(heights)
+
+
+def _row_sizes(sizes: list[Size], columns: int) -> list[Size]:
+    return [_row_size(sizes[start : start + columns]) for start in range(0, len(sizes), columns)]
 
 
 def _row_size(sizes: list[Size]) -> Size:
@@ -119,12 +174,12 @@ def _letter(index: int) -> str:
     return ascii_lowercase[position] * (rounds + 1)
 
 
-def _share(axes: list[Axes], key: str, ranges: list[tuple[float, float]]) -> None:
-    """Give all the axes a range that covers each of theirs. An axis that runs downwards still does."""
-    low = min(min(ends) for ends in ranges)
-    high = max(max(ends) for ends in ranges)
-    for ax, (start, end) in zip(axes, ranges, strict=True):
+def _share(axes: list[Axes], side: str, page: Page) -> None:
+    """Give the plots among these axes a range that covers each of theirs. An axis that runs downwards still does."""
+    ranges = {ax: getattr(ax, f"get_{side}lim")() for ax in axes if ax.axison and ax in page.widths}
+    for ax, (start, end) in ranges.items():
+        low = min(min(ends) for ends in ranges.values())
+        high = max(max(ends) for ends in ranges.values())
         if start > end:
-            ax.set(**{key: (high, low)})
-        else:
-            ax.set(**{key: (low, high)})
+            low, high = high, low
+        ax.set(**{f"{side}lim": (low, high)})

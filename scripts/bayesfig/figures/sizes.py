@@ -6,6 +6,7 @@ from bayesfig.plotting.pages import Size
 
 SINGLE: Size = (4.2, 3.0)  # one plot
 FULL_WIDTH = 6.5  # the width of the text
+FULL_HEIGHT = 9.0
 TWO_PLOTS: Size = (FULL_WIDTH, 3.0)
 NARROWEST_TILE = 1.1
 TITLE_HEIGHT = 0.25

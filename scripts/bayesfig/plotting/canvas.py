@@ -1,7 +1,8 @@
 """The part of a page that one figure kind draws on, and the record of what it drew."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -9,53 +10,25 @@ import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.gridspec import SubplotSpec
 from matplotlib.text import Annotation
-from matplotlib.ticker import Formatter
 
 from bayesfig.core.arrays import Array, Generator
 from bayesfig.core.spec import Interval
 from bayesfig.plotting import theme
-from bayesfig.text.numbers import Rounded, decimals_for, number
+from bayesfig.plotting.layers import Layers
+from bayesfig.plotting.numerals import TICK_STEPS as TICK_STEPS
+from bayesfig.plotting.numerals import number_ticks
+from bayesfig.plotting.room import Room
+from bayesfig.text.numbers import Rounded
 from bayesfig.text.terms import interval_label
 
-# Ticks fall on these multiples of a power of ten. matplotlib's 2.5 would cost every label another digit.
-TICK_STEPS = [1, 2, 5, 10]
+LegendPlace = Literal["above", "below", "right", "upper left", "upper right", "lower left", "lower right", "none"]
+
 SLIVER = 0.001  # the size of axes that only hold a label, beside axes of size 1
 DIRECTIONS = {"up": (0, 1), "down": (0, -1), "right": (1, 0)}
-
-
-class Numbers(Formatter):
-    """Ticks written as all our numbers are. matplotlib's shared power of ten would sit where the legend is."""
-
-    def __call__(self, x: float, pos: int | None = None) -> str:
-        return self.format_ticks([x])[0]
-
-    def format_ticks(self, values: list[float]) -> list[str]:
-        """Return the labels of these ticks, which all have the same number of decimals."""
-        decimals = _tick_decimals(values)
-        return [number(value, decimals) for value in values]
-
-
-def _tick_decimals(values: list[float]) -> int:
-    """Return the fewest decimals that write every tick to within a thousandth of the step between ticks."""
-    if len(values) > 1:
-        step = float(np.abs(np.diff(values)).min())
-    else:
-        step = max(np.abs(values), default=1)
-    tolerance = step / 1000
-    fewest = decimals_for(step + tolerance, 1)
-    for decimals in range(fewest, fewest + 3):
-        if np.allclose(np.round(values, decimals), values, rtol=0, atol=tolerance):
-            return decimals
-    return fewest + 3
-
-
-def _number_ticks(ax: Axes) -> None:
-    ax.locator_params(steps=TICK_STEPS)
-    ax.xaxis.set_major_formatter(Numbers())
-    ax.yaxis.set_major_formatter(Numbers())
 
 
 @dataclass
@@ -73,7 +46,19 @@ class Page:
     notes: dict[Axes, list[tuple[Annotation, tuple[float, float]]]] = field(default_factory=dict)
     # The artists that stand for each entry of each legend.
     legends: dict[Axes | SubFigure, dict[str, Any]] = field(default_factory=dict)
-    # For an animation, functions that each make the figure show one frame.
+    # Where the user wants each legend.
+    legend_places: dict[Axes | SubFigure, LegendPlace] = field(default_factory=dict)
+    # Each plot, with the width in points of the canvas that it is on.
+    widths: dict[Axes, float] = field(default_factory=dict)
+    # The axes whose limits the user chose.
+    limited: set[Axis] = field(default_factory=set)
+    # The share of each plot's height that typesetting left to its marks.
+    marks_shares: dict[Axes, float] = field(default_factory=dict)
+    # The most plots in any row that could have fewer.
+    most_columns: int = 1
+    # What belongs to each of the layers that slides reveal.
+    reveals: Layers = field(default_factory=Layers)
+    # For an animation or slides, functions that each make the figure show one frame.
     frames: list[Callable[[], None]] = field(default_factory=list)
     # Text files that are written beside the pictures, by suffix.
     attachments: dict[str, str] = field(default_factory=dict)
@@ -93,10 +78,21 @@ class Canvas:
     cell: SubplotSpec
     interval: Interval
     rng: Generator
+    room: Room
     panel: str = ""  # its letter, if it is a panel of a larger figure
     single: Axes | None = None  # set by `axes`
     subfigure: SubFigure | None = None  # set by `grid`
     drawn: list[Axes] = field(default_factory=list)
+    columns: int = 1  # set by `flow` and `trellis`
+    legend: LegendPlace | None = None  # where the user wants it
+    aims: dict[str, list[Axes]] = field(default_factory=dict)  # set by `aim`
+    kept: dict[Axis, str] = field(default_factory=dict)  # set by `keep`
+    outer: SubFigure | None = None  # It bears the title of a grid.
+
+    @property
+    def width(self) -> float:
+        """Its width in book inches, which are inches where the type is a book's."""
+        return self.room.width
 
     @property
     def interval_label(self) -> str:
@@ -111,21 +107,21 @@ class Canvas:
 
     def grid(self, rows: int, columns: int, **options: Any) -> Array:
         """Return axes as a (row, column) array. The options are those of matplotlib's `subplots`."""
-        self.subfigure = self.page.figure.add_subfigure(self.cell)
-        grid = self.subfigure.subplots(rows, columns, squeeze=False, **options)
+        grid = self._add_subfigure().subplots(rows, columns, squeeze=False, **options)
         for ax in grid.flat:
             self._adopt(ax)
         return grid
 
     def trellis(self, count: int, columns: int, x_label: str, y_label: str) -> list[Axes]:
-        """Return `count` axes in rows of `columns`, which share their limits and one label for each axis."""
+        """Return `count` axes in rows of about `columns`, which share their limits and one label for each axis."""
         if count == 1:
             ax = self.axes()
             ax.set(xlabel=x_label, ylabel=y_label)
             return [ax]
         # The labels belong to empty axes in a further row and column, as matplotlib's own would lie on the legend.
+        columns = self.arrange(count, columns)
         rows = math.ceil(count / columns)
-        self.subfigure = self.page.figure.add_subfigure(self.cell)
+        self.subfigure = self._add_subfigure()
         ratios: dict[str, Any] = {"height_ratios": [1] * rows + [SLIVER], "width_ratios": [SLIVER] + [1] * columns}
         cells = self.subfigure.add_gridspec(rows + 1, columns + 1, hspace=0, wspace=0, **ratios)
         axes: list[Axes] = []
@@ -143,26 +139,58 @@ class Canvas:
         return axes
 
     def flow(self, count: int, columns: int, **options: Any) -> list[Axes]:
-        """Return `count` axes in rows of `columns`. The last row may be short."""
+        """Return `count` axes in rows of `columns`, or of as many as suit the room. The last row may be short."""
         if count == 1:
             return [self.axes()]
+        columns = self.arrange(count, columns)
         rows = math.ceil(count / columns)
         cells = list(self.grid(rows, columns, **options).flat)
         for spare in range(count, len(cells)):
             cells[spare].remove()
+            self.drawn.remove(cells[spare])
+            del self.page.widths[cells[spare]]
             above = cells[spare - columns]
             above.tick_params(labelbottom=True)
         return cells[:count]
 
+    def arrange(self, count: int, wish: int) -> int:
+        """Return how many of `count` things go in a row, where the natural size has `wish`."""
+        self.columns = self.room.arrange(count, wish)
+        self.page.most_columns = max(self.page.most_columns, self.columns)
+        return self.columns
+
     def inset(self, ax: Axes, box: tuple[float, float, float, float]) -> Axes:
         """Return small axes that move with `ax`. The box is their left, bottom, width and height, in units of it."""
         inset = ax.inset_axes(box)
-        _number_ticks(inset)
+        number_ticks(inset)
         return inset
 
     def _adopt(self, ax: Axes) -> None:
-        _number_ticks(ax)
+        number_ticks(ax)
         self.drawn.append(ax)
+        self.page.widths[ax] = 72 * self.width * theme.scale()
+
+    def _add_subfigure(self) -> SubFigure:
+        self.outer = self.subfigure = self.page.figure.add_subfigure(self.cell)
+        if self.legend == "above":  # A figure's title and its legend cannot share the top.
+            self.subfigure = self.outer.add_subfigure(self.outer.add_gridspec()[0])
+        return self.subfigure
+
+    def aim(self, **axes: Iterable[Axes]) -> None:
+        """Say which axes the keys for `x`, or for `y`, act on. By default they act on all."""
+        self.aims |= {side: list(chosen) for side, chosen in axes.items()}
+
+    def aimed(self, side: str) -> list[Axes]:
+        """Return the axes that the keys for this side act on."""
+        return self.aims.get(side, self.drawn)
+
+    def keep(self, axis: Axis, remark: str) -> None:
+        """Name the part of an axis's label that a user's own label must not remove, such as what is held fixed."""
+        self.kept[axis] = remark
+
+    def layer(self, name: str) -> AbstractContextManager[None]:
+        """Return a block whose marks, notes and keys belong to this one of the figure's `layers`."""
+        return self.page.reveals.collecting(self.page.figure, self.panel + name)
 
     def record(self, layer: str, **columns: Any) -> None:
         """Add rows to the figure's CSV. Each column is a vector, or one value that is repeated."""
@@ -229,4 +257,9 @@ class Canvas:
         """
         owner = ax or self.subfigure or self.single
         assert owner, "ask for axes first"
+        if self.legend and " " in self.legend and isinstance(owner, SubFigure):
+            owner = self.drawn[0]  # Only a plot has corners.
+        if self.legend:
+            self.page.legend_places[owner] = self.legend
         self.page.legends.setdefault(owner, {})[label] = handles
+        self.page.reveals.note_entry(owner, label)

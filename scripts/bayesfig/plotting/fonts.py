@@ -17,8 +17,9 @@ from bayesfig.text.labels import has_maths, literal, plain, runs
 LINE_SPACING = 1.15  # STIX's own leaves room for tall maths.
 # These come with matplotlib and claim characters that they draw as boxes, or as other symbols.
 PLACEHOLDER_FONTS = ("Last Resort", "NonUni")
-LONGEST_WORD = 14  # characters; a longer one is a name that may be broken at its joints
-PIECE_OF_NAME = re.compile(rf"[^_:.\[(]{{1,{LONGEST_WORD}}}[_:.\[(]*|.")
+LONGEST_WORD = 32  # characters; a longer run of them is no word of any language that we print, and may be broken
+# A name breaks after a joint that has letters beyond it, so that a number stays whole.
+PIECE_OF_NAME = re.compile(rf".{{3,{LONGEST_WORD}}}?[_:.\[(/-](?=[^\W\d]..)|.{{1,{LONGEST_WORD}}}")
 SPACE_IN_MATHS = "\0"  # stands for a space at which a line must not break
 
 
@@ -53,10 +54,12 @@ def wrap(label: str, room: float, size: float, weight: str = "normal") -> str:
     """Break a label into lines of `room` points: at spaces outside maths, and at the joints of too long a name."""
     if width(label, size, weight) <= room:
         return label
+    if "\n" in label:
+        return "\n".join(wrap(line, room, size, weight) for line in label.split("\n"))
     lines = [""]
     for word in _words(label):
         pieces = [word]
-        if "$" not in word and len(word) >= LONGEST_WORD and width(word, size, weight) > room:
+        if "$" not in word and width(word, size, weight) > room:
             pieces = PIECE_OF_NAME.findall(word)
         separator = " "
         for piece in pieces:

@@ -7,43 +7,89 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
+from matplotlib.font_manager import FontProperties
+from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
-from matplotlib.transforms import Bbox
+from matplotlib.transforms import Bbox, offset_copy
 
 from bayesfig.plotting import fonts, theme
+from bayesfig.plotting.canvas import LegendPlace
 
 # In ems of the legend's type, to match the themes.
 HANDLE_WIDTH = 2.5  # with the space before its label
 ENTRY_PADDING = 3.4  # a handle, its space, and the gap to the next column
 COLUMN_GAP = 1.3
 TITLE_GAP = 0.55  # in ems, between a legend and the title above it
+# The shares of the width that a legend may take at the side of a plot, and in its corner.
+SIDE_SHARE = 0.42
+CORNER_SHARE = 0.6
+BESIDE_GRID: dict[str, Any] = {
+    "above": "outside upper center",
+    "below": "outside lower center",
+    "right": "outside right center",
+}
+BESIDE_AXES: dict[str, dict[str, Any]] = {
+    "above": {"loc": "lower left", "bbox_to_anchor": (0, 1)},
+    "below": {"loc": "upper center", "bbox_to_anchor": (0.5, 0)},
+    "right": {"loc": "upper left", "bbox_to_anchor": (1, 1)},
+}
 
 
-def add(owner: Axes | SubFigure, entries: dict[str, Any], room: float) -> None:
-    """Add a legend of these labels and handles, no wider than `room` points."""
-    size = mpl.rcParams["legend.fontsize"]
-    labels = [fonts.wrap(label, room - HANDLE_WIDTH * size, size) for label in entries]
-    handles = list(entries.values())
+def add(
+    owner: Axes | SubFigure, entries: dict[str, Any], room: float, place: LegendPlace | None
+) -> tuple[Legend, list[str]] | None:
+    """Add a legend of these labels and handles, no wider than `room` points. Return it with its entries' labels."""
+    if place == "none":  # What is only words says what the figure leaves out or holds fixed, so it stays.
+        entries = {label: symbol for label, symbol in entries.items() if not symbol}
+        place = None
+    if not entries:
+        return None
+    is_column = place not in (None, "above", "below")
+    if is_column:
+        room *= SIDE_SHARE if place == "right" else CORNER_SHARE
+    size = FontProperties(size=mpl.rcParams["legend.fontsize"]).get_size_in_points()
     style: dict[str, Any] = {"title_fontsize": size}
-    # Among columns of symbols, an entry that is only words would seem to have lost its own. It heads them instead.
     remarks = [label for label, symbol in entries.items() if not symbol]
-    if 0 < len(remarks) < len(labels) and _columns(labels, room, size) < len(labels):
+    symbols = {label: symbol for label, symbol in entries.items() if symbol}
+    indent = HANDLE_WIDTH * size
+    if not symbols:
+        indent = 0
+        style |= {"handlelength": 0, "handletextpad": 0}
+    elif remarks and _columns(list(entries), room, size) < len(entries):
+        # Among columns of symbols, an entry that is only words would seem to have lost its own. It heads them instead.
         style["title"] = fonts.wrap("; ".join(remarks), room, size)
-        labels = [label for label, symbol in zip(labels, handles, strict=True) if symbol]
-        handles = [symbol for symbol in handles if symbol]
-    handles = [symbol or Line2D([], [], linestyle="none") for symbol in handles]
+        entries = symbols
+    labels = [fonts.wrap(label, room - indent, size) for label in entries]
+    handles = [symbol or Line2D([], [], linestyle="none") for symbol in entries.values()]
+    if not is_column:
+        style["ncols"] = _columns(labels, room, size)
 
-    columns = _columns(labels, room, size)
     if isinstance(owner, SubFigure):
-        owner.legend(handles, labels, loc="outside lower center", ncols=columns, **style)
-        return
+        return owner.legend(handles, labels, loc=BESIDE_GRID[place or "below"], **style), list(entries)
     style["alignment"] = "left"
     # A legend of more than two rows would squash the plot from above, so it goes in the corner if that is empty.
-    if len(labels) > 2 * columns:
-        in_corner = owner.legend(handles, labels, loc="upper right", **style)
+    if place is None and len(labels) > 2 * style["ncols"]:
+        in_corner = owner.legend(handles, labels, loc="upper right", **style | {"ncols": 1})
         if _is_empty(owner, in_corner.get_window_extent()):
-            return
-    owner.legend(handles, labels, loc="lower left", bbox_to_anchor=(0, 1), ncols=columns, **style)
+            return in_corner, list(entries)
+    style |= BESIDE_AXES.get(place or "above", {"loc": place})
+    return owner.legend(handles, labels, **style), list(entries)
+
+
+def keep_clear(ax: Axes, place: LegendPlace) -> None:
+    """Move a legend that is below its axes, or to their right, past their labels."""
+    legend = ax.get_legend()
+    if legend is None or place not in ("below", "right"):
+        return
+    legend.set_in_layout(False)
+    whole = ax.get_tightbbox()
+    legend.set_in_layout(True)
+    assert whole
+    shift = (whole.x1 - ax.bbox.x1, 0.0)
+    if place == "below":
+        shift = (0, whole.y0 - ax.bbox.y0)
+    moved = offset_copy(ax.transAxes, ax.get_figure(root=True), *shift, units="points")
+    legend.set_bbox_to_anchor(BESIDE_AXES[place]["bbox_to_anchor"], moved)
 
 
 def lift_titles(figure: Figure) -> None:

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 
 from bayesfig.core.arrays import Array
 from bayesfig.plotting import theme
-from bayesfig.plotting.canvas import TICK_STEPS
+from bayesfig.plotting.numerals import TICK_STEPS, Names, is_number_line
 from bayesfig.text.numbers import decimals_for, number
 
 Handles = list[Artist]
@@ -196,11 +196,14 @@ def intervals(
     return [sample, markers]
 
 
-def name_ticks(axis: Axis, places: Array, names: Sequence[str], stride: int = 1) -> None:
-    """Put every `stride`-th name at its place. If there are far too many to read, only a handful are named."""
+def name_ticks(axis: Axis, places: Array, names: Sequence[str]) -> None:
+    """Put each name at its place. If there are far too many to read, only a handful are named, and the axis says so."""
+    stride = 1
     if len(names) > MOST_NAMED:
-        stride = max(stride, math.ceil(len(names) / HANDFUL))
+        stride = math.ceil(len(names) / HANDFUL)
     axis.set_ticks(places[::stride], names[::stride])
+    if not is_number_line(names):
+        axis.set_major_formatter(Names(names[::stride], len(names)))
 
 
 def whole_ticks(axis: Axis) -> None:

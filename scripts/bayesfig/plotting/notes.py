@@ -2,6 +2,7 @@
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.text import Annotation
 from matplotlib.transforms import Bbox
 
@@ -20,12 +21,18 @@ NEGLIGIBLE_OVERHANG = 0.5
 # Stretching the axis moves the labels' anchors too, so each stretch goes a little further than it seems to need.
 OVERSHOOT = 1.15
 MOST_STRETCHES = 12
+HOPELESS_SHARE = 0.05  # Labels that leave the marks less of the height will never fit.
 
 
-def place(ax: Axes, notes: list[tuple[Annotation, Direction]]) -> None:
-    """Move each label in its direction until it clears those before it. Stretch the y axis until all are inside."""
+def place(ax: Axes, notes: list[tuple[Annotation, Direction]], may_stretch: bool) -> float:
+    """Move each label in its direction until it clears those before it. Stretch the y axis until all are inside.
+
+    Return the share of the height that is left to what the axis showed before.
+    """
     homes = [note.xyann for note, _ in notes]
     frame = ax.get_window_extent()
+    scale = ax.yaxis.get_transform()
+    span = np.ptp(scale.transform(np.array(ax.get_ylim())))
     for _ in range(MOST_STRETCHES):
         taken: list[Bbox] = []
         for (note, direction), home in zip(notes, homes, strict=True):
@@ -33,11 +40,23 @@ def place(ax: Axes, notes: list[tuple[Annotation, Direction]]) -> None:
             taken.append(_move_clear(note, direction, frame, taken))
         below = max(frame.y0 + AXIS_CLEARANCE - min(box.y0 for box in taken), 0)
         above = max(max(box.y1 for box in taken) - frame.y1, 0)
-        if max(below, above) < NEGLIGIBLE_OVERHANG:
-            return
-        low, high = ax.get_ylim()
+        low, high = scale.transform(np.array(ax.get_ylim()))
+        share = float(span / abs(high - low))
+        if max(below, above) < NEGLIGIBLE_OVERHANG or not may_stretch or share < HOPELESS_SHARE:
+            break
         units_per_point = OVERSHOOT * (high - low) / frame.height
-        ax.set_ylim(low - below * units_per_point, high + above * units_per_point)
+        stretched = np.array([low - below * units_per_point, high + above * units_per_point])
+        ax.set_ylim(*scale.inverted().transform(stretched))
+    return share
+
+
+def is_in_view(ax: Axes, note: Annotation, limited: set[Axis]) -> bool:
+    """Return whether the point that a label is about lies within any limits that the user chose."""
+    for axis, value in zip((ax.xaxis, ax.yaxis), note.xy, strict=True):
+        low, high = sorted(axis.get_view_interval())
+        if axis in limited and not low <= value <= high:
+            return False
+    return True
 
 
 def _move_clear(note: Annotation, direction: Direction, frame: Bbox, taken: list[Bbox]) -> Bbox:

@@ -14,9 +14,8 @@ from PIL import Image
 from bayesfig.core import limits
 from bayesfig.plotting import fonts, theme
 from bayesfig.plotting.canvas import Page
+from bayesfig.plotting.room import Size as Size
 from bayesfig.plotting.style import Style
-
-Size = tuple[float, float]  # width and height, in inches
 
 LAYOUT_DPI = 72  # Pages are laid out at this resolution so that a pixel is a point.
 SCREEN_DPI = 110  # At this resolution, a book's type is as large as a web page's.
@@ -31,6 +30,12 @@ FRAME_MILLISECONDS = 700
 LAST_FRAME_MILLISECONDS = 2000  # The pause shows where the loop ends.
 
 
+def check_pixels(size: Size, style: Style) -> None:
+    """Refuse a page of too many pixels."""
+    pixels = int(size[0] * size[1] * (style.dpi or 1) ** 2)
+    limits.enforce(pixels, limits.PIXELS, "pixels", "dpi")
+
+
 def page_size(natural: Size, style: Style) -> Size:
     """Return the size that the style asks for, or else the natural one. A page of too many pixels is refused."""
     width = natural[0] * theme.scale()
@@ -39,8 +44,7 @@ def page_size(natural: Size, style: Style) -> Size:
     height = width * natural[1] / natural[0]
     if style.size and len(style.size) == 2:
         height = style.size[1]
-    pixels = int(width * height * (style.dpi or 1) ** 2)
-    limits.enforce(pixels, limits.PIXELS, "pixels", "dpi")
+    check_pixels((width, height), style)
     return width, height
 
 

@@ -1,18 +1,21 @@
-"""Keeping the labels of an axis apart."""
+"""Keeping the labels of an axis apart. Numbers may be thinned out, but names never are."""
 
 from itertools import pairwise
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.axis import Axis, XAxis
 from matplotlib.text import Text
 from matplotlib.ticker import FixedFormatter, FixedLocator, MaxNLocator
 
-from bayesfig.core.arrays import Array
-from bayesfig.plotting import fonts, marks, theme
-from bayesfig.plotting.canvas import Numbers
+from bayesfig.plotting import fonts, theme
+from bayesfig.plotting.numerals import Chosen, Names, Numbers, names_of
+from bayesfig.text.language import _
+from bayesfig.text.numbers import number
 
 SIDE_GAP = 0.2  # in ems, on each side of a label of the x axis
-LONGEST_LEVEL_NAME = 3  # characters; a name this short is no narrower when it stands on end
+LONGEST_ON_END = 10  # in ems; a longer name that stands on end is wrapped, if its neighbours leave room
+ROW_NAMES_SHARE = 0.42  # of the width, which the names of rows may take
 MOST_LINES = 3  # of a name that is wrapped
 ROUNDING = 1e-9  # as a share of the axis, by which a tick at its very end may seem to lie outside it
 
@@ -27,23 +30,38 @@ def labels(axis: Axis) -> list[Text]:
 
 
 def space(axis: Axis) -> bool:
-    """Thin out crowded numbers, and wrap, stand on end or thin crowded names. Return whether they were crowded."""
+    """Thin out crowded numbers, and wrap or stand on end crowded names. Return whether anything changed."""
     if not _is_crowded(axis):
         return False
     locator = axis.get_major_locator()
+    if names := names_of(axis):
+        return isinstance(axis, XAxis) and _part_names(axis, names)
+    if isinstance(locator, Chosen):
+        return isinstance(axis, XAxis) and _stand_on_end(axis)
     if isinstance(locator, MaxNLocator):
         _thin_numbers(axis, locator)
     elif isinstance(locator, FixedLocator):
-        _thin_names(axis)
+        _thin_fixed_numbers(axis)
     return True
+
+
+def prepare(ax: Axes, canvas_width: float) -> None:
+    """Before any layout, wrap the names of rows so that they leave room for the plot, and own up to unnamed ones."""
+    if names := names_of(ax.yaxis):
+        _wrap_names(ax.yaxis, names, ROW_NAMES_SHARE * canvas_width)
+    for axis in (ax.xaxis, ax.yaxis):
+        names = names_of(axis)
+        if names and names.total > len(names.whole) and labels(axis):
+            remark = _("{shown} of {total} are named", shown=number(len(names.whole)), total=number(names.total))
+            axis.set_label_text(f"{axis.get_label_text()} ({remark})".strip())
 
 
 def freeze(axis: Axis) -> None:
     """Fix the ticks and the label's place, which matplotlib would work out afresh, many times, for each format."""
     if isinstance(axis.get_major_formatter(), Numbers):
         shown = _shown(axis)
-        axis.set_major_locator(FixedLocator([place for place, _ in shown]))
-        axis.set_major_formatter(FixedFormatter([text for _, text in shown]))
+        axis.set_major_locator(FixedLocator([place for place, _text in shown]))
+        axis.set_major_formatter(FixedFormatter([text for _place, text in shown]))
     if axis.get_label_text():
         axis.get_tightbbox()  # This moves the label clear of the ticks.
     anchor = axis.label.get_transform().transform(axis.label.get_position())
@@ -80,30 +98,44 @@ def _thin_numbers(axis: Axis, locator: MaxNLocator) -> None:
             return
 
 
-def _wrap_names(axis: XAxis, places: Array, names: list[str]) -> bool:
-    """Break level names into lines if that parts them, and return whether it did."""
-    first = axis.get_majorticklabels()[0]
-    if first.get_rotation():
-        return False
-    size = float(first.get_fontsize())
-    step = np.diff(places).min() / np.ptp(axis.get_view_interval())
-    room = step * axis.axes.bbox.width - 2 * theme.em(SIDE_GAP)
-    wrapped = [fonts.wrap(name, room, size) for name in names]
-    axis.set_ticks(places, wrapped)
-    if not _is_crowded(axis) and all(name.count("\n") < MOST_LINES for name in wrapped):
-        return True
-    axis.set_ticks(places, names)
-    return False
-
-
-def _thin_names(axis: Axis) -> None:
+def _thin_fixed_numbers(axis: Axis) -> None:
     places = axis.get_majorticklocs()
-    names = [label.get_text() for label in axis.get_majorticklabels()]
-    if isinstance(axis, XAxis) and max(map(len, names)) > LONGEST_LEVEL_NAME:
-        if _wrap_names(axis, places, names):
-            return
-        axis.set_tick_params(labelrotation=90)
+    texts = axis.get_major_formatter().format_ticks(list(places))
     stride = 1
     while _is_crowded(axis):
         stride += 1
-        marks.name_ticks(axis, places, names, stride)
+        axis.set_ticks(places[::stride], texts[::stride])
+
+
+def _wrap_names(axis: Axis, names: Names, room: float) -> int:
+    """Break names into lines of `room` points, and return the most lines that any has."""
+    shown = axis.get_majorticklabels()
+    if not shown:
+        return 0
+    size = float(shown[0].get_fontsize())
+    names.seq = [fonts.wrap(name, room, size) for name in names.whole]
+    return 1 + max(name.count("\n") for name in names.seq)
+
+
+def _part_names(axis: XAxis, names: Names) -> bool:
+    """Wrap the names along an x axis, or else stand them on end. Return whether they changed."""
+    before = list(names.seq)
+    if not labels(axis)[0].get_rotation():
+        step = np.abs(np.diff(axis.get_majorticklocs())).min() / np.ptp(axis.get_view_interval())
+        room = step * axis.axes.bbox.width - 2 * theme.em(SIDE_GAP)
+        if _wrap_names(axis, names, room) <= MOST_LINES and not _is_crowded(axis):
+            return True
+    if max(map(len, names.whole)) == 1:  # A letter is no narrower when it stands on end.
+        return False
+    has_turned = _stand_on_end(axis)
+    _wrap_names(axis, names, theme.em(LONGEST_ON_END))
+    if _is_crowded(axis):
+        names.seq = names.whole
+    return has_turned or names.seq != before
+
+
+def _stand_on_end(axis: XAxis) -> bool:
+    """Turn the labels of an x axis, and return whether they were level."""
+    was_level = not labels(axis)[0].get_rotation()
+    axis.set_tick_params(labelrotation=90)
+    return was_level

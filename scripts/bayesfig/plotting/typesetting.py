@@ -1,5 +1,10 @@
 """Fitting text to the page, once the size of each axes is known. All lengths are in points."""
 
+import warnings
+from contextlib import AbstractContextManager
+from typing import Any
+
+import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
@@ -8,7 +13,7 @@ from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
 from bayesfig.core.arrays import Array
-from bayesfig.plotting import fonts, legends, notes, theme, ticks
+from bayesfig.plotting import fonts, legends, legibility, notes, theme, ticks
 from bayesfig.plotting.canvas import Page
 
 # In ems: the margins that a heading and a legend leave, and how far a title and an axis label may overhang their axes.
@@ -17,43 +22,70 @@ LEGEND_MARGINS = 1.8
 TITLE_OVERHANG = 0.3
 LABEL_OVERHANG = 1
 MOST_LAYOUTS = 4  # Wrapping a label shrinks its axes, which may make another wrap. It settles by then.
+# The settings that are in points, or in inches, and that shrink with the type.
+SIZE_SETTINGS: list[Any] = """
+    font.size axes.labelsize axes.titlesize axes.titlepad axes.labelpad figure.titlesize figure.labelsize
+    xtick.labelsize ytick.labelsize xtick.major.size ytick.major.size legend.fontsize lines.linewidth lines.markersize
+    figure.constrained_layout.h_pad figure.constrained_layout.w_pad
+""".split()  # noqa: SIM905
 PLACES_ON_PAGE = 2**17  # far finer than a printer's dots, and far coarser than rounding error
+
+
+def scaled(factor: float) -> AbstractContextManager:
+    """Return a block in which the theme's type and lines are this share of their size."""
+    sizes = {key: mpl.rcParams[key] for key in SIZE_SETTINGS}
+    return mpl.rc_context({key: size * factor for key, size in sizes.items() if not isinstance(size, str)})
 
 
 def settle(page: Page) -> None:
     """Lay the page out and freeze it, so that every format shows the same thing."""
     figure = page.figure
-    for part in _parts(figure):
+    for part in legibility.parts(figure):
         _wrap_headings(part)
+    for ax, width in page.widths.items():
+        ticks.prepare(ax, width)
     for owner, entries in page.legends.items():
-        legends.add(owner, entries, _room_for_legend(owner))
+        place = page.legend_places.get(owner)
+        if made := legends.add(owner, entries, _room_for_legend(owner), place):
+            legend, labels = made
+            page.reveals.note_legend(legend, owner, labels)
     fonts.cover(figure)
     legends.lift_titles(figure)
 
-    _lay_out(figure)
+    wrapper = _Wrapper()
+    _lay_out(page)
     for _ in range(MOST_LAYOUTS):
-        changes = [_fit_labels(ax) for ax in figure.axes]
+        changes = [wrapper.fit_labels(ax) for ax in figure.axes]
         if not any(changes):
             break
-        _lay_out(figure)
+        _lay_out(page)
     figure.set_layout_engine(None)
 
-    for ax, own_notes in page.notes.items():
-        notes.place(ax, own_notes)
+    for ax in page.notes:
+        _place_notes(page, ax)
     for ax in figure.axes:
         ax.apply_aspect()
         ticks.freeze(ax.xaxis)
         ticks.freeze(ax.yaxis)
 
 
-def _parts(figure: Figure) -> list[Figure | SubFigure]:
-    return [figure, *figure.subfigs]
+def _place_notes(page: Page, ax: Axes) -> None:
+    in_view = []
+    for note, direction in page.notes[ax]:
+        if notes.is_in_view(ax, note, page.limited):
+            _wrap(note, note.get_text(), ax.bbox.width)
+            in_view.append((note, direction))
+        else:
+            note.remove()
+    if in_view:
+        page.marks_shares[ax] = notes.place(ax, in_view, may_stretch=ax.yaxis not in page.limited)
+        ticks.space(ax.yaxis)
 
 
-def _wrap(text: Text, room: float) -> bool:
-    """Wrap a text, and return whether that changed it."""
+def _wrap(text: Text, whole: str, room: float) -> bool:
+    """Set a text to these words, wrapped, and return whether that changed it."""
     before = text.get_text()
-    text.set_text(fonts.wrap(before, room, float(text.get_fontsize()), str(text.get_fontweight())))
+    text.set_text(fonts.wrap(whole, room, float(text.get_fontsize()), str(text.get_fontweight())))
     return text.get_text() != before
 
 
@@ -62,7 +94,7 @@ def _wrap_headings(part: Figure | SubFigure) -> None:
         room = part.bbox.width
         if text.get_rotation():
             room = part.bbox.height
-        _wrap(text, room - theme.em(HEADING_MARGINS))
+        _wrap(text, text.get_text(), room - theme.em(HEADING_MARGINS))
 
 
 def _room_for_legend(owner: Axes | SubFigure) -> float:
@@ -91,30 +123,49 @@ def _width_of_y_axis(ax: Axes) -> float:
     return max([0.0, *(ax.bbox.x0 - box.x0 for box in boxes if box)])
 
 
-def _fit_labels(ax: Axes) -> bool:
-    """Fit the titles, axis labels and ticks to the axes, and return whether any of them changed."""
-    box = ax.get_window_extent()
-    # The left, centre and right titles are the only texts among the axes' children that were not added to it.
-    titles = [child for child in ax.get_children() if isinstance(child, Text) and child not in ax.texts]
-    changes = [_wrap(title, box.width + theme.em(TITLE_OVERHANG)) for title in titles]
-    changes.append(_wrap(ax.xaxis.label, box.width + theme.em(LABEL_OVERHANG)))
-    changes.append(_wrap(ax.yaxis.label, box.height + theme.em(LABEL_OVERHANG)))
-    changes.append(ticks.space(ax.xaxis))
-    changes.append(ticks.space(ax.yaxis))
-    return any(changes)
+class _Wrapper:
+    """Wraps the labels of axes. It remembers their words, as the room for them changes with each layout."""
+
+    def __init__(self) -> None:
+        self.words: dict[Text, str] = {}
+        self.rooms: dict[Text, float] = {}
+
+    def fit_labels(self, ax: Axes) -> bool:
+        """Fit the titles, axis labels and ticks to the axes, and return whether any of them changed."""
+        box = ax.get_position(original=True).transformed(ax.figure.transSubfigure)
+        # The left, centre and right titles are the only texts among the axes' children that were not added to it.
+        titles = [child for child in ax.get_children() if isinstance(child, Text) and child not in ax.texts]
+        changes = [self._wrap(title, box.width + theme.em(TITLE_OVERHANG)) for title in titles]
+        changes.append(self._wrap(ax.xaxis.label, box.width + theme.em(LABEL_OVERHANG)))
+        changes.append(self._wrap(ax.yaxis.label, box.height + theme.em(LABEL_OVERHANG)))
+        changes.append(ticks.space(ax.xaxis))
+        changes.append(ticks.space(ax.yaxis))
+        return any(changes)
+
+    def _wrap(self, text: Text, room: float) -> bool:
+        # The room never grows, or two labels could take turns to wrap for ever.
+        self.rooms[text] = min(room, self.rooms.get(text, room))
+        return _wrap(text, self.words.setdefault(text, text.get_text()), self.rooms[text])
 
 
-def _lay_out(figure: Figure) -> None:
+def _lay_out(page: Page) -> None:
+    figure = page.figure
+    for owner, place in page.legend_places.items():
+        if isinstance(owner, Axes):
+            legends.keep_clear(owner, place)
     engine = figure.get_layout_engine()
     assert engine
-    engine.execute(figure)
+    with warnings.catch_warnings():  # What has no room is found afterwards, and given more.
+        warnings.filterwarnings("ignore", "constrained_layout not applied")
+        engine.execute(figure)
     # The solver's last digits depend on memory addresses, and would reach an SVG's ids.
-    for subfigure in figure.subfigs:
+    for subfigure in legibility.parts(figure)[1:]:
+        assert isinstance(subfigure, SubFigure)
         subfigure.bbox_relative.set_points(_snapped(subfigure.bbox_relative.get_points()))
     for ax in figure.axes:
         ax.set_position(Bbox(_snapped(ax.get_position(original=True).get_points())))
         ax.set_in_layout(True)
-    for part in _parts(figure):
+    for part in legibility.parts(figure):
         for text in part.texts:
             text.set_position(tuple(_snapped(np.array(text.get_position()))))
 
