@@ -28,6 +28,8 @@ def draw(fit: FittedModel, table: Table | None, seed: int, keys: dict[str, Any])
     inputs = _InputsOfOneFit(seed, fit.interval, {}, {fit.name: fit.model}, {}, {}, _ResultsOfOneFit(fit), fit, table)
     style = figure.over(DEFAULT_STYLE)
     assert style.theme
+    if figure.slides:
+        raise UserError("only a build writes slides. Declare the figure in a config", "slides")
     figure.check(inputs)
     with theme.applied(style.theme):
         return rendering.render(figure, inputs, style, generator(seed, "figure", figure.kind)).figure

@@ -8,6 +8,7 @@ import copy
 import logging
 import math
 from dataclasses import dataclass, replace
+from functools import partial
 
 from bayesfig.core.arrays import Generator
 from bayesfig.core.errors import UserError
@@ -75,7 +76,11 @@ def render(figure: Figure, inputs: Inputs, style: Style, rng: Generator) -> Page
             raise UserError(f"this is illegible at {_written(press.size)} inches: {what}. {better} would do", "size")
         logging.getLogger("bayesfig.progress").warning(f"a {figure.kind} figure is hard to read at any size: {what}")
     pages.check_pixels(tuple(proof.page.figure.get_size_inches()), style)
-    return proof.page
+    page = proof.page
+    if figure.slides and not page.frames:
+        layers = figure.layers(inputs)
+        page.frames = [partial(page.reveals.show, page.figure, layers[seen + 1 :]) for seen in range(len(layers))]
+    return page
 
 
 @dataclass(frozen=True)

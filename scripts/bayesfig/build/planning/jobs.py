@@ -10,9 +10,12 @@ from bayesfig.build.plan import job_id
 from bayesfig.build.planning.code import Code
 from bayesfig.build.planning.project import Key, Project
 from bayesfig.build.versions import versions
+from bayesfig.core.errors import UserError, rooted
 from bayesfig.core.spec import GALLERY_KEYS, Spec, without
 from bayesfig.exhibits.base import Exhibit
+from bayesfig.figures.base import Figure
 from bayesfig.plotting.style import DEFAULT_STYLE, Style
+from bayesfig.quantities.workspace import NotFetched
 from bayesfig.stats.loo import MOST_REFITS
 
 PICTURES = ("png", "svg", "pdf")  # in the order that `snakemake --report` prefers them
@@ -87,7 +90,25 @@ def _exhibit_job(project: Project, key: Key) -> Draft:
     pictures = [suffix for suffix in PICTURES if suffix in (style.formats or ())]
     settings = {"interval": project.interval(key).model_dump(), "style": style.written()}
     needs = [*_downloads(project, key), *_results_read(exhibit)]
-    return Draft(section.removesuffix("s"), name, [*pictures, *exhibit.suffixes], needs, settings)
+    slides = [f"{number}.{picture}" for number in _slide_numbers(project, key) for picture in pictures]
+    return Draft(section.removesuffix("s"), name, [*pictures, *exhibit.suffixes, *slides], needs, settings)
+
+
+def _slide_numbers(project: Project, key: Key) -> range:
+    """Return the numbers of a figure's slides, whose files must be named before any job runs."""
+    section, name = key
+    figure = project.specs[key]
+    if not isinstance(figure, Figure):
+        return range(0)
+    with rooted(*project.origins[key]):
+        try:
+            numbers = range(1, figure.slide_count(project.inputs) + 1)
+        except NotFetched as error:
+            raise UserError("the steps cannot be counted until the data are downloaded", "slides") from error
+        for number in numbers:
+            if (section, f"{name}.{number}") in project.specs:
+                raise UserError(f"slide {number} would overwrite the figure '{name}.{number}'", "slides")
+    return numbers
 
 
 def style_of(project: Project, exhibit: Exhibit) -> Style:

@@ -18,7 +18,11 @@ def run(attempt: Attempt) -> None:
         page = rendering.render(figure, attempt.inputs, style, attempt.generator())
         for picture in style.formats:
             pages.save(page.figure, attempt.output(picture), style.dpi)
-        if page.frames:
+        for number, show_slide in enumerate(page.frames[: figure.slide_count(attempt.inputs)], start=1):
+            show_slide()
+            for picture in style.formats:
+                pages.save(page.figure, attempt.output(f"{number}.{picture}"), style.dpi)
+        if "gif" in figure.suffixes:
             pages.save_animation(page, attempt.output("gif"), attempt.output("frames.png"))
     write_csv(page.plotted(), attempt.output("csv"))
     for suffix in figure.suffixes:

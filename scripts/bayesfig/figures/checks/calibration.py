@@ -43,8 +43,8 @@ class CalibrationFigure(Figure):
         model = inputs.model(inputs.study(self.study, Calibration).model)
         verdict = Verdict(inputs.study_rows(self.study))
         lower, upper = verdict.band - LEVELS
-        columns = columns_for(len(verdict.shares))
-        axes = canvas.flow(len(verdict.shares), columns, sharey=True)
+        axes = canvas.flow(len(verdict.shares), columns_for(len(verdict.shares)), sharey=True)
+        columns = canvas.columns
         for ax, (name, shares) in zip(axes, verdict.shares.items(), strict=True):
             difference = shares - LEVELS
             colour = theme.MAIN if verdict.holds(name) else theme.ACCENT

@@ -60,7 +60,7 @@ class PredictiveFigure(SimulationFigure):
         if not self._has_second_plot(problem):
             self.compare(canvas, fit, "posterior", fit.draws.flat, None)
             return
-        [[left, right]] = canvas.grid(1, 2)
+        left, right = canvas.flow(2, 2)
         replicates = self.compare(canvas, fit, "posterior", fit.draws.flat, left)
         ribbon = self._ribbon(problem)
         if ribbon:

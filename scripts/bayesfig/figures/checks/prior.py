@@ -61,7 +61,7 @@ class PriorFigure(SimulationFigure):
         values = fit.draws.prior[:, 0].T
         lines = self._lines(fit)
         if lines:
-            [[left, right]] = canvas.grid(1, 2)
+            left, right = canvas.flow(2, 2)
             self.compare(canvas, fit, "prior", values, left)
             lines.draw_on(right, canvas, inputs)
         else:

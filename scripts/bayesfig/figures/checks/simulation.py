@@ -104,8 +104,8 @@ class SimulationFigure(OutcomeFigure):
 
 
 def _draw_panels(form: Form, strata: Strata) -> None:
-    columns = columns_for(len(strata))
-    axes = form.canvas.flow(len(strata), columns, sharey=form.shares_y_axis)
+    axes = form.canvas.flow(len(strata), columns_for(len(strata)), sharey=form.shares_y_axis)
+    columns = form.canvas.columns
     for code, ax in enumerate(axes):
         replicates = form.whole.within(strata, code)
         form.draw(Plot(ax, replicates, {"by": plain(strata.names[code])}, is_panel=True))

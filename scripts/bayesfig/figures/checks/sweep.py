@@ -81,7 +81,7 @@ class SweepFigure(Figure):
             canvas.record(plot.interval, **own[[*sorted(sweep.vary), "parameter", centre, "lower", "upper"]])
             canvas.state({f"lowest_{centre}": own[centre].min(), f"highest_{centre}": own[centre].max()}, name)
         if not plot.is_numeric:
-            for ax in axes[::columns]:
+            for ax in axes[:: canvas.columns]:
                 ax.set_ylabel(plot.name(key))
         if not any(map(_can_change_coding, sweep.vary)):
             key_coding(canvas, model, names)

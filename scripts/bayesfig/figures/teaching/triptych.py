@@ -72,7 +72,7 @@ class Triptych(ProportionFigure):
             draw_stage = _draw_curve
             unit = _("Density")
 
-        [axes] = canvas.grid(1, 3)
+        axes = canvas.flow(3, 3)
         tops = {}
         for ax, (stage, (p, heights)) in zip(axes, stages.items(), strict=True):
             draw_stage(ax, stage, p, heights)
@@ -120,7 +120,7 @@ def _draw_any(canvas: Canvas, model: BoundModel) -> None:
     stages = {"prior": np.exp(log_prior), "likelihood": np.exp(logs - np.nanmax(logs)), "posterior": density}
 
     label = model.parameter_label(parameter.name)
-    [axes] = canvas.grid(1, 3)
+    axes = canvas.flow(3, 3)
     for ax, (stage, heights) in zip(axes, stages.items(), strict=True):
         marks.filled(ax, x, heights, COLOURS[stage], FILL_STRENGTHS[stage])
         ax.set(title=_(stage.capitalize()), xlabel=label, xlim=(low, high), ylabel=_("Density"))

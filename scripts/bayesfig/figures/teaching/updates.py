@@ -15,7 +15,7 @@ from pydantic import Field
 from bayesfig.core.arrays import Array
 from bayesfig.core.errors import UserError
 from bayesfig.exhibits.inputs import Inputs
-from bayesfig.figures.sizes import SINGLE, columns_for, rows_for, tiled
+from bayesfig.figures.sizes import SINGLE, columns_for, tiled
 from bayesfig.figures.teaching.proportion import ProportionFigure, tally
 from bayesfig.models.proportion import ProportionProblem
 from bayesfig.plotting import marks, theme
@@ -95,7 +95,7 @@ class Updates(ProportionFigure):
         if self.layout == "panels":
             axes = canvas.flow(len(steps), columns_for(len(steps)), sharex=True, sharey=True)
             _draw_panels(canvas, axes, steps)
-            _label_panels(axes, label, unit)
+            _label_panels(axes, canvas.columns, label, unit)
             ax = axes[0]
         else:
             ax = canvas.axes()
@@ -163,14 +163,13 @@ def _draw_panels(canvas: Canvas, axes: list[Axes], steps: list[Step]) -> None:
         previous = step
 
 
-def _label_panels(axes: list[Axes], x_label: str, y_label: str) -> None:
+def _label_panels(axes: list[Axes], columns: int, x_label: str, y_label: str) -> None:
     """Label each axis once: in the middle of the bottom row, if that is full, and in the middle of the left side."""
-    columns = columns_for(len(axes))
     bottom = axes[-1]
     if len(axes) % columns == 0:
         bottom = axes[-columns + columns // 2]
     bottom.set_xlabel(x_label)
-    middle_row = (rows_for(len(axes)) - 1) // 2
+    middle_row = (len(axes) - 1) // columns // 2
     axes[middle_row * columns].set_ylabel(y_label)
 
 
