@@ -12,6 +12,7 @@ from matplotlib.text import Text
 from matplotlib.textpath import text_to_path
 
 from bayesfig.core.errors import UserError
+from bayesfig.plotting import typefaces
 from bayesfig.text.labels import has_maths, literal, plain, runs
 
 LINE_SPACING = 1.15  # STIX's own leaves room for tall maths.
@@ -99,7 +100,8 @@ def _fallbacks(label: str) -> list[str]:
     lacking = {character for character in label if character.isprintable()}
     for family in mpl.rcParams["font.family"]:
         lacking -= _characters(font_manager.findfont(FontProperties(family=[family])))
-    families = [_family_with(character) for character in sorted(lacking)]
+    chosen = typefaces.original(mpl.rcParams["font.family"][0])
+    families = [_family_with(character, chosen) for character in sorted(lacking)]
     return list(dict.fromkeys(families))
 
 
@@ -109,9 +111,11 @@ def _characters(path: str) -> frozenset[str]:
 
 
 @cache
-def _family_with(character: str) -> str:
-    """Return the first installed family, by name, that has this character."""
-    for font in sorted(font_manager.fontManager.ttflist, key=lambda font: (font.name, font.fname)):
+def _family_with(character: str, preferred: str) -> str:
+    """Return the preferred family if it has this character, and else the first installed one, by name, that does."""
+    installed = sorted(font_manager.fontManager.ttflist, key=lambda font: (font.name, font.fname))
+    others = [font for font in installed if not typefaces.is_private(font.name)]
+    for font in [*(font for font in installed if font.name == preferred), *others]:
         if font.style != "normal" or any(name in font.name for name in PLACEHOLDER_FONTS):
             continue
         if character in _characters(font.fname):

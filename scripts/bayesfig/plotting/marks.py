@@ -32,21 +32,6 @@ NEARLY_LINEAR = 0.8  # A log axis that spans fewer powers of ten than this has e
 LOG_INTERVALS = 7
 LONGEST_PLAIN = 1e5  # On a log axis with a greater ratio and such an end, plain numbers would be rows of zeros.
 
-# Colour-blind-safe shades for marbles that are named for a colour.
-MARBLE_SHADES = {
-    "blue": "C0",
-    "red": "C1",
-    "green": "C2",
-    "pink": "C3",
-    "purple": "C3",
-    "orange": "C4",
-    "yellow": "C4",
-    "white": "white",
-    "black": theme.INK,
-    "grey": theme.FAINT,
-    "gray": theme.FAINT,
-}
-
 
 def dashes(index: int) -> Any:
     """Return the line style of the series with this index."""
@@ -266,17 +251,3 @@ def colour_bar(ax: Axes, scale: ScalarMappable, label: str, ticks: Locator | Non
     """Add a slim key to a colour scale, to the right of the axes."""
     bar = ax.figure.colorbar(scale, ax=ax, label=label, ticks=ticks, aspect=30, pad=0.03)
     bar.outline.set_visible(False)
-
-
-def marble_colours(names: list[str]) -> list[str]:
-    """Return the colours of two kinds of marble.
-
-    One that is named for a colour gets a shade of it. Otherwise the first is filled, and the second is not.
-    """
-    first = MARBLE_SHADES.get(names[0].lower(), theme.MAIN)
-    second = MARBLE_SHADES.get(names[1].lower(), "white")
-    if first != second and not theme.is_grey():
-        return [first, second]
-    if first == "white":
-        return ["white", theme.MAIN]
-    return [theme.MAIN, "white"]

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from bayesfig.core import limits
-from bayesfig.plotting import fonts, theme
+from bayesfig.plotting import fonts, postscript, raster, theme
 from bayesfig.plotting.canvas import Page
 from bayesfig.plotting.room import Size as Size
 from bayesfig.plotting.style import Style
@@ -24,6 +24,7 @@ SAVE_OPTIONS: dict[str, dict[str, Any]] = {
     ".pdf": {"metadata": {"CreationDate": None, "Creator": "bayesfig", "Producer": None}},
     ".svg": {"metadata": {"Date": None, "Creator": "bayesfig"}},
     ".png": {"metadata": {"Software": "bayesfig"}, "pil_kwargs": {"compress_level": 3}},
+    ".eps": {},
 }
 FRAME_WIDTH = 840  # pixels, which fill the gallery's column
 FRAME_MILLISECONDS = 700
@@ -56,21 +57,24 @@ class ThemedFigure(Figure):
 
     def __init__(self, size: Size, layout: Literal["constrained"] | None) -> None:
         super().__init__(size, dpi=LAYOUT_DPI, layout=layout)
-        self._theme = theme.settings()
+        self._theme = theme.Snapshot.taken()
 
     def draw(self, renderer: RendererBase) -> None:
         """Draw the figure in its theme."""
-        with mpl.rc_context(self._theme):
+        with self._theme.restored():
             super().draw(renderer)
 
-    def savefig(self, *arguments: Any, **options: Any) -> None:
-        """Save the figure in its theme, with fonts that any format can embed."""
-        with mpl.rc_context(self._theme), ExitStack() as stack:
+    def savefig(self, fname: Any, **options: Any) -> None:  # type: ignore[override]
+        """Save the figure in its theme, with fonts that any format can embed, and EPS as it looks in the others."""
+        with self._theme.restored(), ExitStack() as stack:
             if fonts.uses_fallbacks(self):
                 from bayesfig.plotting import truetype  # Its libraries are slow to import, and seldom needed.
 
                 stack.enter_context(truetype.copies_in_use(self))
-            super().savefig(*arguments, **options)
+            if isinstance(fname, str | Path) and Path(fname).suffix == ".eps" and options.keys() <= {"dpi"}:
+                Path(fname).write_bytes(postscript.of(self, super().savefig, options.get("dpi")))
+            else:
+                super().savefig(fname, **options)
 
     def _repr_png_(self) -> tuple[bytes, dict[str, int]]:
         """Return the picture that a notebook shows, which it would not do of itself without pyplot."""
@@ -88,7 +92,21 @@ def blank(size: Size, layout: Literal["constrained"] | None = None) -> Figure:
 
 def save(figure: Figure, path: Path, dpi: int | None) -> None:
     """Write a figure in the format of the path's suffix."""
-    figure.savefig(path, dpi=dpi, **SAVE_OPTIONS[path.suffix])
+    if path.suffix == ".tiff":
+        _save_tiff(figure, path, dpi or mpl.rcParams["savefig.dpi"])
+    else:
+        figure.savefig(path, dpi=dpi, **SAVE_OPTIONS[path.suffix])
+
+
+def _save_tiff(figure: Figure, path: Path, dpi: int) -> None:
+    """Write a TIFF as journals ask: with LZW, which loses nothing, and with no channel that it does not need."""
+    mode = "RGB"
+    if theme.scheme().is_transparent:
+        mode = "RGBA"
+    elif theme.is_grey():
+        mode = "L"
+    picture = raster.of(figure, figure.savefig, dpi).convert(mode)
+    picture.save(path, compression="tiff_lzw", dpi=(dpi, dpi))
 
 
 def save_animation(page: Page, gif: Path, strip: Path) -> None:
@@ -109,10 +127,9 @@ def save_animation(page: Page, gif: Path, strip: Path) -> None:
 
 def _frames(page: Page) -> list[Image.Image]:
     dpi = FRAME_WIDTH / page.figure.get_figwidth()
+    background = theme.scheme().background  # A GIF cannot be partly transparent, as the edges of letters are.
     frames = []
     for show_frame in page.frames:
         show_frame()
-        buffer = io.BytesIO()
-        page.figure.savefig(buffer, format="tiff", dpi=dpi)
-        frames.append(Image.open(buffer).convert("RGB"))
+        frames.append(raster.of(page.figure, page.figure.savefig, dpi, facecolor=background).convert("RGB"))
     return frames

@@ -19,6 +19,10 @@ from matplotlib.font_manager import FontPath, findfont, fontManager
 from matplotlib.text import Text
 
 OUTLINE_ERROR = 0.5  # in font units, a thousandth of an em or less, where a quadratic curve replaces a cubic one
+FIRST_IDEOGRAPH = 0x2E80  # Before it come the alphabets and the symbols of mathematics.
+MOST_KERNED_GLYPHS = 20_000  # A font of ideographs has more glyphs than a TrueType font can name.
+KERNING_TABLES = {"GDEF", "GPOS", "kern"}
+METRICS = ("usWeightClass", "sTypoAscender", "sTypoDescender", "sTypoLineGap")
 
 
 @contextmanager
@@ -65,7 +69,19 @@ def _installed(font: FontBuilder) -> Iterator[None]:
             fontManager.ttflist = [entry for entry in fontManager.ttflist if entry.fname != str(path)]
 
 
-def _copy(font: TTFont, characters: str, name: str) -> FontBuilder:
+def save_as_truetype(file: FontPath, destination: Path) -> None:
+    """Write a font with TrueType outlines. If they must be converted, ideographs are left out, as they are so many."""
+    with TTFont(file, fontNumber=file.face_index, recalcTimestamp=False) as font:
+        if "glyf" in font:
+            font.save(destination)
+            return
+        characters = "".join(map(chr, range(FIRST_IDEOGRAPH)))
+        kerned = len(font.getGlyphOrder()) <= MOST_KERNED_GLYPHS
+        copy = _copy(font, characters, font["name"].getDebugName(6), kerned=kerned)
+        copy.save(destination)
+
+
+def _copy(font: TTFont, characters: str, name: str, *, kerned: bool = False) -> FontBuilder:
     """Return a TrueType font of this name, with those of the characters that the font has."""
     available = font.getBestCmap()
     codes = sorted(set(map(ord, characters)) & set(available))
@@ -78,6 +94,11 @@ def _copy(font: TTFont, characters: str, name: str) -> FontBuilder:
         glyphs[glyph_name] = pen.glyph()
 
     copy = FontBuilder(font["head"].unitsPerEm, isTTF=True)
+    if kerned:  # The tables of kerning know the glyphs by number, so a blank stands for each that is left out.
+        glyph_names = font.getGlyphOrder()
+        glyphs = dict.fromkeys(glyph_names, TTGlyphPen(None).glyph()) | glyphs
+        for table in sorted(KERNING_TABLES & set(font.keys())):
+            copy.font[table] = font[table]
     copy.updateHead(created=font["head"].created, modified=font["head"].modified)
     copy.setupGlyphOrder(glyph_names)
     copy.setupCharacterMap({code: available[code] for code in codes})
@@ -85,6 +106,6 @@ def _copy(font: TTFont, characters: str, name: str) -> FontBuilder:
     copy.setupHorizontalMetrics({glyph_name: font["hmtx"][glyph_name] for glyph_name in glyph_names})
     copy.setupHorizontalHeader(ascent=font["hhea"].ascent, descent=font["hhea"].descent)
     copy.setupNameTable({"familyName": name, "styleName": "Regular", "psName": name})
-    copy.setupOS2(usWeightClass=font["OS/2"].usWeightClass)
+    copy.setupOS2(**{key: getattr(font["OS/2"], key) for key in METRICS})
     copy.setupPost()
     return copy

@@ -3,10 +3,9 @@
 import re
 from html import escape
 
-from matplotlib.colors import to_hex, to_rgb
+from matplotlib.colors import to_rgb
 
-from bayesfig.plotting import theme
-from bayesfig.plotting.marks import marble_colours
+from bayesfig.plotting import colours, marbles, theme
 from bayesfig.tables.sheet import BAR_EMS, BAR_STRENGTH, Bar, Cell, Column, Marbles, Sheet, as_text
 from bayesfig.text import latex
 from bayesfig.text.labels import plain
@@ -22,13 +21,14 @@ EIGHTHS = " ▏▎▍▌▋▊▉"
 
 def html(sheet: Sheet, name: str) -> str:
     """Return a web page, with this name for its title, that holds only the table."""
+    scheme = theme.scheme()
     lines = [
         "<!doctype html>",
         f'<html lang="{current().code.replace("_", "-")}">',
         '<meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width">',
         f"<title>{escape(name)}</title>",
-        '<body style="font-family:serif">',
+        f'<body style="font-family:serif;background:{scheme.background};color:{scheme.neutrals["ink"]}">',
         f"{html_fragment(sheet)}</body>",
         "</html>",
     ]
@@ -78,7 +78,7 @@ def _html_marbles(cell: Marbles) -> str:
         circles += f'<circle cx="{6 + 12 * index}" cy="6" r="4.6" fill="{face}"/>'
     count = len(cell.marbles)
     return (
-        f'<svg role="img" aria-label="{escape(str(cell))}" viewBox="0 0 {12 * count} 12" stroke="#333" '
+        f'<svg role="img" aria-label="{escape(str(cell))}" viewBox="0 0 {12 * count} 12" stroke="currentColor" '
         f'stroke-width=".7" style="height:1.1em;width:{1.1 * count:.1f}em;vertical-align:-.2em">{circles}</svg>'
     )
 
@@ -148,7 +148,8 @@ def _markdown_heading(column: Column, sheet: Sheet) -> str:
 def _markdown_cell(cell: Cell, sheet: Sheet) -> str:
     if isinstance(cell, Marbles):
         symbols = "●○"
-        if cell.colours[0].lower() == "white":
+        first, second = marbles.faces(cell.colours)
+        if colours.luminance(first) > colours.luminance(second):
             symbols = "○●"
         return "".join(symbols[marble] for marble in cell.marbles)
     if isinstance(cell, Bar):
@@ -164,8 +165,8 @@ def _markdown_text(text: str) -> str:
 
 
 def _faces(cell: Marbles) -> list[str]:
-    colours = marble_colours(list(cell.colours))
-    return [to_hex(colours[marble]) for marble in cell.marbles]
+    faces = marbles.faces(cell.colours)
+    return [faces[marble] for marble in cell.marbles]
 
 
 def _bar_colour() -> str:

@@ -8,8 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Rectangle
 
 from bayesfig.core import limits
-from bayesfig.plotting import fonts, pages, theme
-from bayesfig.plotting.marks import marble_colours
+from bayesfig.plotting import fonts, marbles, pages, theme
 from bayesfig.plotting.style import Style
 from bayesfig.tables.sheet import BAR_EMS, BAR_STRENGTH, Bar, Cell, Column, Marbles, Sheet
 
@@ -109,6 +108,8 @@ def _blank_page(layout: _Layout, style: Style) -> tuple[Figure, Axes, float]:
     inches_per_em = theme.em() / POINTS_PER_INCH
     if style.size:  # A table keeps its shape, and is never enlarged.
         inches_per_em = min(inches_per_em, style.size[0] / width)
+    if style.size and len(style.size) == 2:
+        inches_per_em = min(inches_per_em, style.size[1] / height)
     pixels_per_em = inches_per_em * (style.dpi or 1)
     limits.enforce(int(width * height * pixels_per_em**2), limits.PIXELS, "pixels", "dpi")
 
@@ -180,14 +181,14 @@ class _Pen:
             self._marbles(cell, x, baseline)
             return
         self.text(x, baseline, _one_line(cell), **style)
-        if isinstance(cell, Bar):
+        if isinstance(cell, Bar) and cell.value > 0:  # A printer would draw an empty bar as a hairline.
             corner = (x + BAR_START, baseline - 0.7)
             length = BAR_EMS * self.sheet.length(cell)
             colour = theme.tint(theme.MAIN, BAR_STRENGTH)
             self.ax.add_artist(Rectangle(corner, length, BAR_HEIGHT, color=colour, linewidth=0))
 
     def _marbles(self, cell: Marbles, x: float, baseline: float) -> None:
-        faces = marble_colours(list(cell.colours))
+        faces = marbles.faces(cell.colours)
         for index, marble in enumerate(cell.marbles):
             centre = (x + MARBLE_STEP * (index + 0.5), baseline - 0.3)
             disc = Circle(centre, MARBLE_RADIUS, facecolor=faces[marble], edgecolor=theme.INK)

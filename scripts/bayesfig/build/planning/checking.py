@@ -10,6 +10,7 @@ from bayesfig.core.errors import UserError, rooted
 from bayesfig.exhibits.base import Exhibit
 from bayesfig.figures.base import Figure
 from bayesfig.plotting import pages, theme
+from bayesfig.plotting.style import Style
 from bayesfig.quantities.workspace import NotFetched
 from bayesfig.studies.base import Study
 
@@ -30,6 +31,15 @@ def check_target(project: Project, key: Key) -> None:
             inputs.data(name)
         if isinstance(spec, Figure):
             _check_size(project, spec)
+        elif isinstance(spec, Exhibit):
+            check_theme(style_of(project, spec))
+
+
+def check_theme(style: Style) -> None:
+    """Refuse a font, a palette or a style file that cannot be used, and colours that could not be seen."""
+    if style.theme:
+        with theme.applied(style.theme):
+            pass
 
 
 def _check_size(project: Project, figure: Figure) -> None:
@@ -46,7 +56,7 @@ def check_inputs_are_safe(project: Project, jobs: list[Job]) -> None:
         written += [*job.outputs, job.log]
     outputs = {_location(str(path)): path for path in written}
     for key in project.specs:
-        for path in project.own_files(key):
+        for path in [*project.own_files(key), *project.theme_files(key)]:
             if _location(path) in outputs:
                 raise UserError(
                     f"the build writes {outputs[_location(path)]}, so it cannot be an input too. "

@@ -18,7 +18,7 @@ from bayesfig.plotting.style import DEFAULT_STYLE, Style
 from bayesfig.quantities.workspace import NotFetched
 from bayesfig.stats.loo import MOST_REFITS
 
-PICTURES = ("png", "svg", "pdf")  # in the order that `snakemake --report` prefers them
+PICTURES = ("png", "svg", "pdf", "tiff", "eps")  # in the order that `snakemake --report` prefers them
 
 
 @dataclass(frozen=True)
@@ -159,7 +159,7 @@ def spec_of(draft: Draft, project: Project, key: Key, code: Code) -> dict[str, A
         "stage": draft.stage,
         "name": draft.name,
         "config": config,
-        "files": project.files(key),
+        "files": project.files(key) | {path: project.checksums[path] for path in project.theme_files(key)},
         "code": code.fingerprint(frozenset(modules)),
         "versions": versions(),
         **draft.details,

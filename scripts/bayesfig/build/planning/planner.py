@@ -3,7 +3,7 @@
 from bayesfig.build.disk import Checksums, read_mapping
 from bayesfig.build.plan import Job, Plan, Target, spec_path
 from bayesfig.build.planning import listing, reading
-from bayesfig.build.planning.checking import check_inputs_are_safe, check_target
+from bayesfig.build.planning.checking import check_inputs_are_safe, check_target, check_theme
 from bayesfig.build.planning.code import Code
 from bayesfig.build.planning.jobs import Draft, drafts_of, spec_of
 from bayesfig.build.planning.project import Key, Project
@@ -12,6 +12,7 @@ from bayesfig.build.request import Request
 from bayesfig.config import pins
 from bayesfig.config.includes import Document
 from bayesfig.core.checksums import digest
+from bayesfig.core.errors import within
 from bayesfig.core.files import write_json
 
 
@@ -27,6 +28,8 @@ def make_plan(request: Request) -> Plan:
         if request.path is not None:
             config = pins.apply(config, request.path)
         project = Project(config, request.prefix)
+        with within("style"):
+            check_theme(config.style)
         planner = _Planner(project, document)
         for key in project.specs:
             planner.add(key)

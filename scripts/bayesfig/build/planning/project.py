@@ -43,7 +43,7 @@ class Project:
         self.checksums: dict[str, str] = {}  # of the user's files
         on_disk = Checksums()
         for key in self.specs:
-            for path in self.own_files(key):
+            for path in [*self.own_files(key), *self.theme_files(key)]:
                 found = on_disk.of(path)
                 if found is None:
                     raise UserError(f"{path} cannot be read", *self.origins[key], "file")
@@ -101,6 +101,13 @@ class Project:
         file = getattr(spec, "file", None)
         if file:
             return [file]
+        return []
+
+    def theme_files(self, key: Key) -> list[str]:
+        """Return the fonts and the style file that a figure or a table is drawn with. They decide no number."""
+        spec = self.specs[key]
+        if isinstance(spec, Exhibit) and (theme := spec.over(self.config.style).theme):
+            return theme.files()
         return []
 
     def files(self, key: Key) -> dict[str, str]:

@@ -15,6 +15,7 @@ def run(attempt: Attempt) -> None:
     assert isinstance(figure, Figure) and style.theme and style.formats
     figure.check(attempt.inputs)  # Data from an address could not be checked when the build was planned.
     with theme.applied(style.theme):
+        attempt.record.update(theme.scheme().mounting())
         page = rendering.render(figure, attempt.inputs, style, attempt.generator())
         for picture in style.formats:
             pages.save(page.figure, attempt.output(picture), style.dpi)

@@ -17,6 +17,7 @@ def run(attempt: Attempt) -> None:
     sheet.title = table.title
     write_csv(sheet.frame(), attempt.output("csv"))
     with theme.applied(style.theme):
+        attempt.record.update(theme.scheme().mounting())
         attempt.write("html", markup.html(sheet, attempt.name))
         attempt.write("tex", markup.tex(sheet))
         attempt.write("md", markup.markdown(sheet))

@@ -17,8 +17,10 @@ from bayesfig.figures.base import ModelFigure
 from bayesfig.figures.sizes import FULL_WIDTH, LEGEND_HEIGHT
 from bayesfig.figures.teaching.forks import Fork, Paths, lay_out
 from bayesfig.models.hypotheses import HypothesesProblem
-from bayesfig.plotting import marks, theme
+from bayesfig.plotting import theme
 from bayesfig.plotting.canvas import Canvas
+from bayesfig.plotting.marbles import faces as marble_faces
+from bayesfig.plotting.marbles import need_a_key
 from bayesfig.plotting.pages import Size
 from bayesfig.text.labels import as_label, series
 from bayesfig.text.language import _
@@ -128,11 +130,14 @@ def _columns(bags: list[Paths]) -> int:
 
 def _draw_bag(canvas: Canvas, ax: Axes, paths: Paths, names: list[str]) -> None:
     root = lay_out(paths)
-    colours = marks.marble_colours(names)
+    colours = marble_faces(names)
     _draw_branches(ax, root, colours, succeeding=False)
     _draw_branches(ax, root, colours, succeeding=True)
     ax.set(xlim=(-1.07, 1.07), ylim=(-1.07, 1.07), aspect="equal", anchor="N")
     ax.set_axis_off()
+    if need_a_key(names):
+        for name, colour in zip(names, colours, strict=True):
+            canvas.key(None, as_label(name), *ax.plot([], [], "o", color=colour, markeredgecolor=theme.INK))
 
     count = paths.bag.count(0)
     contents = f"{count} {as_label(names[0])}, {paths.bag.count(1)} {as_label(names[1])}"
