@@ -28,6 +28,7 @@ from bayesfig.models.base import Model
 from bayesfig.models.derived_sets import SETS, AveragedSet, DerivedSet
 from bayesfig.models.hypotheses import Evidence
 from bayesfig.models.kinds import AnyModel
+from bayesfig.plotting.style import Theme
 from bayesfig.stats import distributions
 from bayesfig.studies.base import Study
 from bayesfig.studies.kinds import AnyStudy
@@ -78,6 +79,7 @@ def config_page():
         "against `config.schema.json` as you type.",
         f"## Top level\n\n{options(Config)}",
         f"Each of the `sources` is a section of [the gallery](gallery.md), with a title or with:\n\n{options(Section)}",
+        f"## Themes\n\n{inspect.getdoc(Theme)} See also [themes.md](themes.md).\n\n{options(Theme)}",
         f"## Data sets\n\n{inspect.getdoc(DataSet)} See also [data.md](data.md).\n\n{options(DataSet)}",
         f"### Simulated predictors\n\n{inspect.getdoc(DesignColumn)} See [simulation.md](simulation.md).",
         options(DesignColumn),
