@@ -109,7 +109,7 @@ class Build:
 
     def category(self, section: str) -> Callable[[Any], str]:
         """Return a function that gives a figure's or a table's section in `snakemake --report`."""
-        headings = dict(self._plan.heading["sources"])
+        headings = {each["key"]: each["title"] for each in self._plan.heading["sections"]}
 
         def category_of(wildcards: Any) -> str:
             source = self._plan.targets[f"{section}/{wildcards.name}"].listing["source"]

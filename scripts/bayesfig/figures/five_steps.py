@@ -56,5 +56,7 @@ class FiveSteps(Exhibit):
     def _keys(self, step: str) -> dict[str, Any]:
         """Return the keys that a step takes from this declaration, with a caption of its own."""
         keys = self.written(exclude=["kind", *CHECK_KEYS, "caption", "expect", "alt"])
+        if step != "model":  # These are said once, with the first figure.
+            keys.update(intro=None, note=None)
         keys["caption"] = f"{CAPTIONS[step]} {self.caption or ''}".strip()
         return keys

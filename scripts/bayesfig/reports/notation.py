@@ -52,7 +52,7 @@ def _as_unicode(tex: str) -> str:
         if token == "{":
             source += token + start
             endings.append(end)
-        elif token == "}":
+        elif token == "}" and endings:
             source += endings.pop() + token
         else:
             source += start + token + end

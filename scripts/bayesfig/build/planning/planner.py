@@ -35,8 +35,8 @@ def make_plan(request: Request) -> Plan:
             planner.add(key)
         jobs = list(planner.jobs.values())
         check_inputs_are_safe(project, jobs)
+        heading = listing.heading(project, planner.code)
 
-    heading = listing.heading(project, planner.code)
     planner.code.save()
     files = config_files | document.checksums | project.checksums
     return Plan.of(str(project.folder.root), jobs, planner.targets, heading, files)

@@ -72,10 +72,13 @@ def _entry(target: Target, survey: Survey) -> Entry:
     folder = survey.plan.folder
     last = survey.plan.jobs[target.jobs[-1]]
     written = survey.findings[last.id].record.get("outputs", {})
+    reads = [survey.plan.jobs[need] for need in last.needs]
     return Entry(
         section=target.section,
         name=target.name,
+        declared_as=target.declared_as,
         needs=target.needs,
+        fits=[f"models/{job.name}" for job in reads if job.stage == "fit"],
         optional=target.optional,
         status=worst(statuses),
         record=record,

@@ -15,9 +15,9 @@ def run(attempt: Attempt) -> None:
     fit = attempt.inputs.fit(attempt.name)
     summary = fit.summary()
     write_csv(summary.reset_index(), attempt.output("csv"))
-    listed = summary.drop(summary.index[fit.draws.thinned_effects])
-    if len(summary) > MOST_QUOTABLE:
-        summary = listed
+    count = len(summary)
+    if count > MOST_QUOTABLE:
+        summary = summary.drop(summary.index[fit.draws.thinned_effects])
     facts: dict[str, float | str] = {"interval": attempt.config.interval.label}
     for name, numbers in summary[QUOTABLE].to_dict("index").items():
         facts |= {f"{name}.{key}": value for key, value in numbers.items()}
@@ -26,4 +26,5 @@ def run(attempt: Attempt) -> None:
     for name, row in fit.summary_rows.items():
         decimals |= {f"{name}.{key}": places for key, places in decimals_of(row).items()}
     attempt.record["decimals"] = decimals
-    attempt.record["parameters"] = list(listed.index)
+    attempt.record["parameters"] = list(summary.index)
+    attempt.record["unlisted"] = count - len(summary)

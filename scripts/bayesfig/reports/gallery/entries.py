@@ -19,7 +19,9 @@ class Entry:
 
     section: str
     name: str
+    declared_as: str  # the name that the config has for it, which differs for the figures of a workflow
     needs: list[str]  # the ids of the entries that it reads, directly or not
+    fits: list[str]  # the ids of the models whose draws it shows
     optional: bool
     status: Status
     record: dict[str, Any]
@@ -32,6 +34,8 @@ class Entry:
     where: str
     fingerprint: str
     alt: str | None
+    is_implied_by_study: bool = False
+    title: str | None = None
     heading: str | None = None
     intro: str | None = None
     caption: str | None = None
@@ -85,7 +89,11 @@ class Entry:
         """Its caption. One that is not current has none, since the words may no longer suit the picture."""
         if not self.is_current:
             return Caption("", {})
-        return Caption(self.caption or "", self.facts, self.record.get("decimals"))
+        return self.caption_of(self.caption or "")
+
+    def caption_of(self, template: str) -> Caption:
+        """Return any text with its placeholders filled from this entry's numbers."""
+        return Caption(template, self.facts, self.record.get("decimals"))
 
     @property
     def text(self) -> str:
@@ -124,4 +132,7 @@ class Entry:
     def problems(self) -> list[str]:
         """Return what should fail a build although its jobs succeeded: a mistake in its caption, or a missed check."""
         mistakes = [f"{self.where}.caption: {mistake}" for mistake in self.filled_caption.mistakes]
+        for key, words in {"intro": self.intro, "note": self.note}.items():
+            if words and self.is_current:
+                mistakes += [f"{self.where}.{key}: {mistake}" for mistake in self.caption_of(words).mistakes]
         return mistakes + [check.complaint() for check in self.checks if check.passed is False]

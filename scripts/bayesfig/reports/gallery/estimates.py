@@ -6,9 +6,8 @@ from math import isfinite, isnan
 from bayesfig.models.base import prior_text
 from bayesfig.reports.gallery.captions import UNDEFINED
 from bayesfig.reports.gallery.entries import Entry
-from bayesfig.text.numbers import decimals_for, number
+from bayesfig.text.numbers import bracketed, decimals_for, number
 
-MOST_ROWS = 40  # The summary's CSV has the rest.
 SD_DIGITS = 2  # Further digits are Monte Carlo error.
 SDS_IN_AN_INTERVAL = 4  # about so many, in a normal's 95% interval
 
@@ -33,8 +32,8 @@ class Estimate:
 
 
 def estimates(model: Entry) -> list[Estimate]:
-    """Return the first rows of a current model's table."""
-    return [_estimate(model, name) for name in model.record["parameters"][:MOST_ROWS]]
+    """Return the rows of a current model's table."""
+    return [_estimate(model, name) for name in model.record["parameters"]]
 
 
 def _estimate(model: Entry, name: str) -> Estimate:
@@ -49,7 +48,8 @@ def _estimate(model: Entry, name: str) -> Estimate:
     def rounded(key: str) -> str:
         if isnan(fact(key)):
             return UNDEFINED
-        return number(fact(key), decimals)
+        supported = model.record["decimals"].get(f"{name}.{key}", decimals)
+        return number(fact(key), min(decimals, supported))
 
     return Estimate(
         name=name,
@@ -57,7 +57,7 @@ def _estimate(model: Entry, name: str) -> Estimate:
         mean=rounded("mean"),
         sd=rounded("sd"),
         median=rounded("median"),
-        interval=f"[{rounded('lower')}, {rounded('upper')}]",
+        interval=bracketed(rounded("lower"), rounded("upper")),
         ess=number(fact("ess_bulk"), 0),
         r_hat=number(fact("r_hat"), 3),
     )

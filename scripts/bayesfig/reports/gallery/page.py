@@ -2,56 +2,62 @@
 
 from collections import Counter
 from functools import cache
-from pathlib import Path, PurePosixPath
+from pathlib import Path
+from statistics import mean
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from matplotlib.colors import to_rgb
 
 from bayesfig.reports import notation
-from bayesfig.reports.gallery import graph
+from bayesfig.reports.gallery import files, fits, graph, outline, prose
 from bayesfig.reports.gallery.captions import why_undefined
 from bayesfig.reports.gallery.entries import Entry
 from bayesfig.reports.gallery.estimates import estimates
 from bayesfig.reports.status import State
+from bayesfig.text import language
 from bayesfig.text.labels import plain
+from bayesfig.text.language import N_
+from bayesfig.text.numbers import localised, number
 
-FORMAT_NAMES = {"nc": "Draws (netCDF)", "tex": "LaTeX", "md": "Markdown"}
-FOLDER_NAMES = {"loo": "Leave-one-out scores (CSV)"}
-PIXELS_PER_INCH = 125  # A figure as wide as a page then fills the gallery's column.
+PIXELS_PER_INCH = 104  # A figure as wide as a page then fills the gallery's column.
+# What lies behind a transparent figure, whatever the page's own theme.
+LIGHT_MOUNT = "#ffffff"
+DARK_MOUNT = "#17191c"
+# The words for each outcome of a check.
+STATUS_WORDS = {
+    "failed": N_("{count} failed"),
+    "job failed": N_("{count} not run"),
+    "not applicable": N_("{count} not applicable"),
+    "not built": N_("{count} not built"),
+    "out of date": N_("{count} out of date"),
+    "passed": N_("{count} passed"),
+}
 
 
 def render(heading: dict[str, Any], entries: list[Entry]) -> str:
-    """Return the page. `heading` has the project's title, seed, sources and versions."""
+    """Return the page, in the language in force. `heading` has the project's title, sections, seed and versions."""
     statuses: Counter[str] = Counter()
     for entry in entries:
         statuses.update(check.status for check in entry.checks)
-    return (
-        _templates()
-        .get_template("index.html")
-        .render(
-            heading=heading,
-            sections=_sections(heading["sources"], entries),
-            models=[entry for entry in entries if entry.section == "models"],
-            data_sets=[entry for entry in entries if entry.section in ("data", "studies")],
-            statuses=statuses,
-            failed=[entry for entry in entries if entry.status.state is State.FAILED],
-            behind=[entry for entry in entries if entry.needs_attention and entry.status.state is not State.FAILED],
-            flagged=[entry for entry in entries if entry.problems()],
-            boxes=graph.layout(entries),
-        )
+    sections = outline.sections(heading["sections"], entries)
+    template = _templates().get_template("index.html")
+    return template.render(
+        language=language.current().code.replace("_", "-"),
+        project=heading,
+        sections=sections,
+        headings=outline.headings(sections, entries),
+        entries={entry.id: entry for entry in entries},
+        verdicts={entry.id: fits.verdict(entry) for entry in entries if entry.section == "models"},
+        models=[entry for entry in entries if entry.section == "models"],
+        data_sets=[entry for entry in entries if entry.section in ("data", "studies")],
+        manuscript=[entry for entry in entries if entry.section == "manuscript"],
+        statuses=statuses,
+        failed=[entry for entry in entries if entry.status.state is State.FAILED],
+        behind=[entry for entry in entries if entry.needs_attention and entry.status.state is not State.FAILED],
+        flagged=[entry for entry in entries if entry.problems()],
+        boxes=graph.layout([entry for entry in entries if entry.section in graph.COLUMNS]),
     )
-
-
-def _sections(sources: list[list[str]], entries: list[Entry]) -> list[tuple[str, str, list[Entry]]]:
-    """Return the key, heading and entries of each section that has any figures or tables."""
-    exhibits = [entry for entry in entries if entry.section in ("figures", "tables")]
-    rest = "Other figures and tables" if sources else "Figures and tables"
-    sections = []
-    for key, title in [*sources, ["", rest]]:
-        members = [entry for entry in exhibits if (entry.source or "") == key]
-        if members:
-            sections.append((key, title, members))
-    return sections
 
 
 @cache
@@ -64,19 +70,35 @@ def _templates() -> Environment:
         lstrip_blocks=True,
     )
     templates.filters |= {
+        "address": files.address,
+        "downloads": files.downloads,
         "estimates": estimates,
-        "format_name": _format_name,
+        "line": prose.line,
+        "localised": localised,
         "maths": notation.as_html,
+        "mount": _mount,
+        "number": number,
+        "paragraphs": prose.paragraphs,
         "pixels": lambda inches: round(inches * PIXELS_PER_INCH),
         "plain": plain,
+        "slide_addresses": files.slide_addresses,
+        "slides": files.slides,
         "why_undefined": why_undefined,
     }
-    templates.globals |= {"gutter": graph.GUTTER}
+    templates.globals |= {
+        "_": language._,
+        "ngettext": language.ngettext,
+        "gutter": graph.GUTTER,
+        "status_words": STATUS_WORDS,
+    }
     return templates
 
 
-def _format_name(path: str) -> str:
-    """Return the words on the link to a file."""
-    file = PurePosixPath(path)
-    suffix = file.suffix.removeprefix(".")
-    return FOLDER_NAMES.get(file.parent.name) or FORMAT_NAMES.get(suffix) or suffix.upper()
+def _mount(figure: Entry) -> str:
+    """Return the colour to put behind a figure: its own background, or one on which its ink can be read."""
+    background = figure.record.get("background", LIGHT_MOUNT)
+    if background != "transparent":
+        return background
+    if mean(to_rgb(figure.record["ink"])) > 1 / 2:
+        return DARK_MOUNT
+    return LIGHT_MOUNT
