@@ -24,6 +24,7 @@ from bayesfig.data.design import DesignColumn
 from bayesfig.exhibits.base import Exhibit
 from bayesfig.figures.base import Figure
 from bayesfig.inference.settings import Sampler
+from bayesfig.reports.manuscript.options import Manuscript
 from bayesfig.models.base import Model
 from bayesfig.models.derived_sets import SETS, AveragedSet, DerivedSet
 from bayesfig.models.hypotheses import Evidence
@@ -79,6 +80,7 @@ def config_page():
         "against `config.schema.json` as you type.",
         f"## Top level\n\n{options(Config)}",
         f"Each of the `sources` is a section of [the gallery](gallery.md), with a title or with:\n\n{options(Section)}",
+        f"## Manuscript\n\n{inspect.getdoc(Manuscript)} See [manuscript.md](manuscript.md).\n\n{options(Manuscript)}",
         f"## Themes\n\n{inspect.getdoc(Theme)} See also [themes.md](themes.md).\n\n{options(Theme)}",
         f"## Data sets\n\n{inspect.getdoc(DataSet)} See also [data.md](data.md).\n\n{options(DataSet)}",
         f"### Simulated predictors\n\n{inspect.getdoc(DesignColumn)} See [simulation.md](simulation.md).",

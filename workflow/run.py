@@ -15,6 +15,7 @@ from bayesfig.build.ownership import Ownership, named
 from bayesfig.build.plan import Job, Plan
 from bayesfig.build.request import LAST, Request
 from bayesfig.build.state import Survey, read_record
+from bayesfig.build.withdrawal import withdraw
 from bayesfig.core.errors import UserError
 from bayesfig.reports.status import State
 from bayesfig.workflow import loading, pool
@@ -96,13 +97,14 @@ class Run:
                 for path, copy in ownership.keep_edited().items():
                     say(f"{path} has changed since bayesfig wrote it. It is kept as {copy}")
             if self._snakemake.runs_jobs:
-                self._begin(ownership)
+                self._begin(survey, ownership)
         return survey
 
-    def _begin(self, ownership: Ownership) -> None:
+    def _begin(self, survey: Survey, ownership: Ownership) -> None:
         assert self._request
         self._request.remember()
         ownership.save()
+        withdraw(survey, ownership)
         self._leftovers = [path for path in ownership.leftovers() if not path.is_relative_to(self.plan.folder.records)]
         self._checksums.save()
         self._snakemake.prepare_local_run()

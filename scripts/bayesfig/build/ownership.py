@@ -70,7 +70,8 @@ class Ownership:
         if self._folder.gallery.is_file() and b'<section id="versions">' not in self._folder.gallery.read_bytes():
             self._written[self._folder.gallery] = {""}  # Someone has put a page of their own in its place.
 
-    def _is_as_written(self, path: Path) -> bool:
+    def is_as_written(self, path: Path) -> bool:
+        """Return whether a file is just as bayesfig wrote it."""
         found = self._checksums.of(path)
         return found is not None and found in self._written.get(path, ())
 
@@ -92,7 +93,7 @@ class Ownership:
         copies = {}
         for path in self._planned:
             found = self._checksums.of(path)
-            if found is None or self._is_as_written(path):
+            if found is None or self.is_as_written(path):
                 continue
             # The checksum in the name keeps one edit from taking the place of another.
             copy = self._folder.edited / path.relative_to(self._folder.root).with_stem(f"{path.stem}.{found[:8]}")
@@ -113,7 +114,7 @@ class Ownership:
 
         found = []
         for path in self._written.keys() - set(self._planned):
-            if self._is_as_written(path) and os.path.realpath(path) not in in_use and _identity(path) not in planned:
+            if self.is_as_written(path) and os.path.realpath(path) not in in_use and _identity(path) not in planned:
                 found.append(path)
         return sorted(found, key=lambda path: (path.is_relative_to(self._folder.records), path))
 
@@ -125,7 +126,7 @@ class Ownership:
         """Bring the ledger up to date. It lists the logs before they are written, since they have no record."""
         files = {}
         for path in self._written:
-            if self._is_as_written(path):
+            if self.is_as_written(path):
                 files[self._folder.inside(path)] = self._checksums.of(path)
             elif path.is_file():
                 files[self._folder.inside(path)] = ""  # It has been edited.

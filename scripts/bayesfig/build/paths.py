@@ -12,7 +12,11 @@ FOLDERS = {
     "study": "studies",
     "figure": "figures",
     "table": "tables",
+    "manuscript": "manuscript",
+    "methods": "methods",
+    "word": "word",
 }
+MANUSCRIPT_STAGES = ("manuscript", "methods", "word")
 # Nothing in here is needed to tell whether a result is current.
 CACHE = Path(".snakemake/bayesfig")
 

@@ -6,7 +6,7 @@ from importlib.metadata import version
 
 LIBRARIES = (
     "bayesfig arviz-stats beautifulsoup4 emcee fonttools formulaic h5netcdf h5py jinja2 matplotlib numpy pandas "
-    "pillow pyarrow pylatexenc pyreadstat python-calamine scipy seaborn"
+    "pillow pyarrow pylatexenc pyreadstat python-calamine python-docx scipy seaborn"
 )
 
 

@@ -17,6 +17,7 @@ from bayesfig.figures.kinds import PanelKinds
 from bayesfig.figures.panels import Panels
 from bayesfig.models.kinds import AnyModel
 from bayesfig.plotting.style import Style
+from bayesfig.reports.manuscript.options import ManuscriptKey
 from bayesfig.studies.kinds import AnyStudy
 from bayesfig.tables.kinds import AnyTable
 from bayesfig.text.labels import Label
@@ -62,6 +63,7 @@ class Config(Spec):
     studies: dict[Name, AnyStudy] = Field({}, description="Sweeps and calibrations by name.")
     figures: dict[Name, AnyFigure] = Field({}, description="Figures by name.")
     tables: dict[Name, AnyTable] = Field({}, description="Tables by name.")
+    manuscript: ManuscriptKey = Field(None, description="`true` or its keys: results to cite from a paper, and methods.")
 
     @model_validator(mode="before")
     @classmethod

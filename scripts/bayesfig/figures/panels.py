@@ -79,7 +79,7 @@ class Panels(Figure):
         """Return a layer for each panel, or all its own for a panel that has `slides` too."""
         names = []
         for index, panel in enumerate(self.panels):
-            names += [_letter(index) + name for name in _own_layers(panel, inputs)]
+            names += [letter_of(index) + name for name in _own_layers(panel, inputs)]
         return names
 
     def compose(self, canvas: Canvas, inputs: Inputs) -> None:
@@ -108,7 +108,7 @@ class Panels(Figure):
             own_room = Room.of(natural, room.width * len(cell.colspan) / columns, height, room.dropped)
             [rng] = canvas.rng.spawn(1)
             panel = self._as_panel(index)
-            part = Canvas(canvas.page, cell, panel.interval or canvas.interval, rng, own_room, _letter(index))
+            part = Canvas(canvas.page, cell, panel.interval or canvas.interval, rng, own_room, letter_of(index))
             with within("panels", index), part.layer(_own_layers(panel, inputs)[0]):
                 panel.compose(part, inputs)
             parts.append(part)
@@ -129,7 +129,7 @@ class Panels(Figure):
             if getattr(self, key) is not None and key not in panel.refuses:
                 changes[key] = getattr(self, key)
         if self.letters:
-            changes["title"] = f"({_letter(index)}) {panel.title or ''}"
+            changes["title"] = f"({letter_of(index)}) {panel.title or ''}"
         return panel.model_copy(update=changes)
 
     @property
@@ -168,7 +168,7 @@ def _row_size(sizes: list[Size]) -> Size:
     return widest * len(sizes), tallest
 
 
-def _letter(index: int) -> str:
+def letter_of(index: int) -> str:
     """Return a panel's letter: a to z, then aa to zz, and so on."""
     rounds, position = divmod(index, len(ascii_lowercase))
     return ascii_lowercase[position] * (rounds + 1)

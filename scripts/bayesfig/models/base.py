@@ -38,6 +38,7 @@ class Problem(ABC):
 
     parameters: list[Parameter]
     priors: dict[str, str]  # as they were used, by parameter
+    default_priors: tuple[str, ...] = ()  # the names in `priors` for which the config writes none
     notes: tuple[str, ...] = ()  # what a reader of the results should know
 
     observed: Array | None = None  # (row,), if the model can replicate its data

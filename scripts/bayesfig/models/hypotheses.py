@@ -79,6 +79,8 @@ class HypothesesProblem(Problem):
         self.priors = {}
         for name, share in zip(self.possibilities, self.beliefs[0], strict=True):
             self.priors[f"{INDICATOR}[{name}]"] = f"{share:.6g}"
+        if model.prior is None:
+            self.default_priors = tuple(self.priors)
         self._observe()
 
     def _check_possibilities(self) -> None:

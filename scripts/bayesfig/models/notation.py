@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from math import isfinite
 
@@ -203,16 +203,21 @@ def prior_node(symbol: str, meaning: str, prior: Distribution | float, term: str
 
 def as_latex(root: Node) -> str:
     """Return the statements as an `align*` environment, under a comment that names the packages that it needs."""
-    rows = []
-    for node in root.statements():
-        first, *rest = map(latex.maths, _latex_lines(node.stacked or node.right))
-        row = f"  {latex.maths(node.left)} &{node.relation} {first}"
-        if node.meaning:
-            row += rf" && \text{{{latex.label(node.meaning)}}}"
-        rows += [row, *(rf"  &\quad{line}" for line in rest)]
-    body = " \\\\\n".join(rows)
+    body = aligned(root, latex.maths, lambda meaning: rf"\text{{{latex.label(meaning)}}}")
     lines = [latex.needs(body, "amsmath"), r"\begin{align*}", body, r"\end{align*}"]
     return "\n".join(lines) + "\n"
+
+
+def aligned(root: Node, maths: Callable[[str], str], words: Callable[[str], str]) -> str:
+    """Return the statements as the rows of an alignment, given how to write their maths and their meanings."""
+    rows = []
+    for node in root.statements():
+        first, *rest = map(maths, _latex_lines(node.stacked or node.right))
+        row = f"  {maths(node.left)} &{node.relation} {first}"
+        if node.meaning:
+            row += f" && {words(node.meaning)}"
+        rows += [row, *(rf"  &\quad{line}" for line in rest)]
+    return " \\\\\n".join(rows)
 
 
 def _latex_lines(formula: str) -> list[str]:

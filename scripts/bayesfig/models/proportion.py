@@ -156,6 +156,8 @@ class ProportionProblem(Problem):
         self.symbol = symbol_for(model.labels.get("p", "p"), "p")
         self.parameters = [Parameter("p", self.prior.bounds)]
         self.priors = {"p": str(self.prior)}
+        if "prior" not in model.written():
+            self.default_priors = ("p",)
         self.ordered = model.trials is None
         if model.trials is not None:
             self._observe_counts(model, model.trials)

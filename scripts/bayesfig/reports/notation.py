@@ -5,12 +5,13 @@ from functools import cache
 
 from markupsafe import Markup, escape
 
-from bayesfig.text.labels import WORDS_IN_MATHS, plain
+from bayesfig.text.labels import WORDS_IN_MATHS, plain, runs
 
 TOKEN = re.compile(WORDS_IN_MATHS.pattern + r"|\\[A-Za-z]+|\\.|.")
 # Characters for private use stand for the tags, while the rest is turned into Unicode.
 SCRIPTS = {"_": "\ue000\ue001", "^": "\ue002\ue003"}
 TAGS = {"\ue000": "<sub>", "\ue001": "</sub>", "\ue002": "<sup>", "\ue003": "</sup>"}
+OPENINGS = {"\ue000": "sub", "\ue002": "super"}
 SCRIPT = re.compile("[\ue000\ue002](?P<inside>[^\ue000-\ue003]*)[\ue001\ue003]")
 
 
@@ -25,6 +26,24 @@ def as_text(tex: str) -> str:
     while SCRIPT.search(text):
         text = SCRIPT.sub(_spelt_out, text)
     return text
+
+
+def spans(label: str) -> list[tuple[str, str]]:
+    """Return a label as spans of Unicode text, each with its script: "sub", "super", or "" on the line."""
+    found = []
+    for part, is_maths in runs(label):
+        if not is_maths:
+            found.append((part, ""))
+            continue
+        scripts = [""]
+        for piece in re.split("([\ue000-\ue003])", _as_unicode(part)):
+            if piece in OPENINGS:
+                scripts.append(OPENINGS[piece])
+            elif piece in TAGS:
+                scripts = scripts[:-1] or [""]
+            elif piece:
+                found.append((piece, scripts[-1]))
+    return found
 
 
 def _spelt_out(script: re.Match[str]) -> str:

@@ -147,11 +147,7 @@ def _markdown_heading(column: Column, sheet: Sheet) -> str:
 
 def _markdown_cell(cell: Cell, sheet: Sheet) -> str:
     if isinstance(cell, Marbles):
-        symbols = "●○"
-        first, second = marbles.faces(cell.colours)
-        if colours.luminance(first) > colours.luminance(second):
-            symbols = "○●"
-        return "".join(symbols[marble] for marble in cell.marbles)
+        return _marble_symbols(cell)
     if isinstance(cell, Bar):
         whole, eighths = divmod(round(BAR_BLOCKS * len(EIGHTHS) * sheet.length(cell)), len(EIGHTHS))
         return f"{cell} {'█' * whole}{EIGHTHS[eighths]}".strip()
@@ -162,6 +158,30 @@ def _markdown_text(text: str) -> str:
     """Return text on one line, with nothing in it that Markdown would take for markup."""
     one_line = " ".join(text.splitlines())
     return re.sub(r"([\\`*_\[\]|$~^#])", r"\\\1", escape(one_line, quote=False))
+
+
+def grid(sheet: Sheet) -> dict[str, list]:
+    """Return the table as labels alone, from which a manuscript sets it in its own style."""
+    return {
+        "headings": ["".join(map(_as_label, column.heading)) for column in sheet.columns],
+        "rows": [list(map(_as_label, row)) for row in sheet.rows],
+        "alignments": [column.alignment for column in sheet.columns],
+        "notes": sheet.notes,
+    }
+
+
+def _as_label(cell: Cell) -> str:
+    if isinstance(cell, Marbles):
+        return _marble_symbols(cell).replace("●", r"$\bullet$").replace("○", r"$\circ$")
+    return str(cell)
+
+
+def _marble_symbols(cell: Marbles) -> str:
+    symbols = "●○"
+    first, second = marbles.faces(cell.colours)
+    if colours.luminance(first) > colours.luminance(second):
+        symbols = "○●"
+    return "".join(symbols[marble] for marble in cell.marbles)
 
 
 def _faces(cell: Marbles) -> list[str]:

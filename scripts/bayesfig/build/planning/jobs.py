@@ -33,6 +33,7 @@ class Draft:
     details: dict[str, Any] = field(default_factory=dict)  # whatever else its step reads from its spec
     queued_fits: int = 0  # the most fits that it makes, if they are worth a cluster's queue
     on_demand: bool = False
+    has_words: bool = False  # whether it prints labels, as every figure and table does
 
 
 def drafts_of(project: Project, key: Key) -> list[Draft]:
@@ -142,7 +143,7 @@ def _is_read(stage: str, name: str, project: Project) -> bool:
 
 def spec_of(draft: Draft, project: Project, key: Key, code: Code) -> dict[str, Any]:
     """Return a job's spec. Its `config` is itself a valid config."""
-    is_drawn = isinstance(project.specs[key], Exhibit)
+    is_drawn = draft.has_words or isinstance(project.specs[key], Exhibit)
     config: dict[str, Any] = {"seed": project.config.seed, **draft.settings}
     modules = {f"bayesfig.build.steps.{draft.stage}"}
     for section, name in [key, *project.reads(key)]:

@@ -1,11 +1,14 @@
 """From a config to a plan."""
 
+from dataclasses import replace
+
 from bayesfig.build.disk import Checksums, read_mapping
 from bayesfig.build.plan import Job, Plan, Target, spec_path
 from bayesfig.build.planning import listing, reading
 from bayesfig.build.planning.checking import check_inputs_are_safe, check_target, check_theme
 from bayesfig.build.planning.code import Code
 from bayesfig.build.planning.jobs import Draft, drafts_of, spec_of
+from bayesfig.build.planning.manuscript import SECTION, ManuscriptPlan, Task
 from bayesfig.build.planning.project import Key, Project
 from bayesfig.build.planning.resources import estimate
 from bayesfig.build.request import Request
@@ -33,6 +36,8 @@ def make_plan(request: Request) -> Plan:
         planner = _Planner(project, document)
         for key in project.specs:
             planner.add(key)
+        if config.manuscript:
+            planner.add_manuscript()
         jobs = list(planner.jobs.values())
         check_inputs_are_safe(project, jobs)
         heading = listing.heading(project, planner.code)
@@ -72,6 +77,37 @@ class _Planner:
             listing=listing.listing(self.project, self.document, key),
         )
         self.targets.append(target)
+
+    def add_manuscript(self) -> None:
+        """Add the manuscript's targets, which come after all the others."""
+        where = self.document.where((SECTION,))
+        told = {"kind": None, "config": "", "where": where, "fingerprint": "", "alt": None}
+        for target, tasks in ManuscriptPlan(self.project, self.targets, self.jobs, self.code).targets():
+            self.targets.append(replace(target, listing=told))
+            for task in tasks:
+                job = self._job_of_task(task, where)
+                self.jobs[job.id] = job
+
+    def _job_of_task(self, task: Task, where: str) -> Job:
+        spec_digest = digest(task.spec)
+        if not read_mapping(spec_path(spec_digest)):
+            write_json(spec_path(spec_digest), task.spec)
+        inputs: list[str] = []
+        for need in task.needs:
+            inputs += map(str, self.jobs[need].outputs)
+        return Job(
+            root=str(self.project.folder.root),
+            stage=task.spec["stage"],
+            name=task.spec["name"],
+            suffixes=task.suffixes,
+            digest=spec_digest,
+            needs=task.needs,
+            inputs=inputs,
+            where=where,
+            runs_user_code=task.runs_user_code,
+            on_demand=False,
+            resources={},
+        )
 
     def _job(self, draft: Draft, key: Key) -> Job:
         spec = spec_of(draft, self.project, key, self.code)

@@ -25,5 +25,6 @@ def run(attempt: Attempt) -> None:
         for suffix in style.formats:
             pages.save(drawing, attempt.output(suffix), style.dpi)
         attempt.record["html"] = markup.html_fragment(sheet)
+        attempt.record["grid"] = markup.grid(sheet)
     attempt.record["facts"] = sheet.facts
     attempt.record["decimals"] = decimals_of(sheet.facts)

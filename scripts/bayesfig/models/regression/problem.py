@@ -98,7 +98,10 @@ class RegressionProblem(PredictingRegression):
         self._is_factor = design.is_factor
         self.baselines = design.baselines
         defaults = design.structure(rows, has_errors=self.model.se is not None)
-        return priors.with_priors(defaults, priors.by_parameter(defaults, self.model.priors))
+        written = priors.by_parameter(defaults, self.model.priors)
+        structure = priors.with_priors(defaults, written)
+        self.default_priors = tuple(name for name in structure.priors if name not in written)
+        return structure
 
     def _set_rows(self, structure: Structure, table: Table) -> None:
         """Take the regression at the rows of this table as the one to fit."""

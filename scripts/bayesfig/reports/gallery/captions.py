@@ -5,7 +5,7 @@ from math import isnan
 from typing import Any
 
 from bayesfig.core.errors import UserError, unknown
-from bayesfig.text.labels import as_label, plain, runs
+from bayesfig.text.labels import as_label, literal, plain, runs
 from bayesfig.text.numbers import Rounded, number, percent
 
 # A doubled brace stands for itself.
@@ -34,11 +34,14 @@ class Caption:
         self.mistakes: list[str] = []
         self.undefined: list[str] = []  # the quoted quantities that have no value
         parts = []
+        self.label = ""  # the same text, with its maths still in TeX
         for part, is_maths in runs(as_label(template)):
             if is_maths:
                 parts.append(plain(f"${part}$"))
+                self.label += f"${part}$"
             else:
                 parts.append(PLACEHOLDER.sub(self._filled, part))
+                self.label += literal(parts[-1])
         self.text = "".join(parts).strip()
 
     def _filled(self, match: re.Match[str]) -> str:

@@ -1,0 +1,1 @@
+"""Results for a manuscript: numbers and floats to cite by name, Word files, and the methods."""

@@ -1,0 +1,110 @@
+"""Sentences on the checks, comparisons and sensitivity analyses that were built."""
+
+from bayesfig.core.arrays import generator
+from bayesfig.reports.manuscript.citations import cite
+from bayesfig.reports.manuscript.methods.analysis import Analysis, Shown
+from bayesfig.studies.calibration import Calibration
+from bayesfig.studies.sweep import Sweep
+from bayesfig.studies.verdict import Verdict
+from bayesfig.text.labels import literal, series
+from bayesfig.text.language import _, ngettext
+from bayesfig.text.numbers import grouped
+
+# The kinds of figure and table that the methods speak of.
+KINDS = ("prior", "predictive", "truth", "loo", "evidence", "savage_dickey", "sensitivity")
+PRIOR_KEYS = ("prior", "priors", "parameters", "statements")  # of a model, where a sweep can vary a prior
+
+
+def prior_predictive(analysis: Analysis) -> list[str]:
+    """Speak of a prior predictive check. The same kind of figure shows only the priors if they cannot simulate."""
+    bound = analysis.bound
+    if not (analysis.showing("prior") and bound.model.predicts) or bound.problem.draw_prior(1, generator(0)) is None:
+        return []
+    return [_("Data simulated from the priors were plotted as a prior predictive check.")]
+
+
+def posterior_predictive(analysis: Analysis) -> list[str]:
+    """Speak of a posterior predictive check."""
+    if not analysis.showing("predictive"):
+        return []
+    return [_("Data simulated from the posterior were plotted with the observed data as a posterior predictive check.")]
+
+
+def of_computation(analysis: Analysis) -> list[str]:
+    """Speak of the recovery of known values, and of each calibration with its verdict."""
+    sentences = []
+    if analysis.showing("truth"):
+        sentences.append(_("The estimates were compared with the true values behind the simulated data."))
+    for each in analysis.studies:
+        if isinstance(each.study, Calibration):
+            sentences.append(
+                _(
+                    "The computation was tested by simulation-based calibration {citation}, with this result: {verdict}",
+                    citation=cite("talts2018"),
+                    verdict=Verdict(each.rows).sentence,
+                )
+            )
+    return sentences
+
+
+def comparisons(analysis: Analysis) -> list[str]:
+    """Speak of cross-validation and of Bayes factors."""
+    sentences = []
+    for table in analysis.showing("loo"):
+        sentences += _cross_validation(analysis.bound.name, table)
+    for table in analysis.showing("evidence"):
+        if others := _others(analysis.bound.name, table):
+            sentences.append(_("The model was compared with {models} by their marginal likelihoods.", models=others))
+        else:
+            sentences.append(_("The model's marginal likelihood was computed."))
+    if analysis.showing("savage_dickey"):
+        citation = cite("wagenmakers2010")
+        sentences.append(_("A Bayes factor was found by the Savage–Dickey ratio {citation}.", citation=citation))
+    return list(dict.fromkeys(sentences))
+
+
+def _others(name: str, table: Shown) -> str:
+    others = [literal(model) for model in table.models if model != name]
+    if not others:
+        return ""
+    return series(others)
+
+
+def _cross_validation(name: str, table: Shown) -> list[str]:
+    citation = cite("vehtari2017")
+    sentences = [_("The model was scored by leave-one-out cross-validation {citation}.", citation=citation)]
+    if others := _others(name, table):
+        fields = {"models": others, "citation": citation}
+        sentences = [_("The model was compared with {models} by leave-one-out cross-validation {citation}.", **fields)]
+    if refitted := int(table.facts[f"{name}.refitted"]):
+        sentences.append(
+            ngettext("{count} row was scored by refitting.", "{count} rows were scored by refitting.", refitted)
+        )
+    if unreliable := int(table.facts[f"{name}.unreliable"]):
+        sentences.append(
+            ngettext("The score of {count} row is unreliable.", "The scores of {count} rows are unreliable.", unreliable)
+        )
+    return sentences
+
+
+def sensitivity(analysis: Analysis) -> list[str]:
+    """Speak of power-scaling, and of each sweep."""
+    sentences = []
+    if analysis.showing("sensitivity"):
+        citation = cite("kallioinen2024")
+        sentences.append(_("Sensitivity to the prior was examined by power-scaling {citation}.", citation=citation))
+    for each in analysis.studies:
+        if isinstance(each.study, Sweep):
+            keys = series(each.study.key_label(key, analysis.bound) for key in each.study.vary)
+            fields = {"fits": grouped(each.study.tasks), "keys": keys}
+            sentences.append(_("The model was refitted under {fits} settings of the following: {keys}.", **fields))
+    return sentences
+
+
+def varies_priors(analysis: Analysis) -> bool:
+    """Return whether anything that was built shows how the posterior depends on the priors."""
+    keys: list[str] = []
+    for each in analysis.studies:
+        if isinstance(each.study, Sweep):
+            keys += each.study.vary
+    return bool(analysis.showing("sensitivity")) or any(key.partition(".")[0] in PRIOR_KEYS for key in keys)

@@ -1,0 +1,164 @@
+"""Sentences on the data, the likelihood and the priors."""
+
+from pathlib import PurePath
+
+from bayesfig.core.spec import listed
+from bayesfig.models.custom import Custom
+from bayesfig.models.hypotheses import HypothesesProblem
+from bayesfig.models.plain import Plain
+from bayesfig.models.proportion import ProportionProblem
+from bayesfig.models.regression.problem import RegressionProblem
+from bayesfig.reports.manuscript.methods.analysis import Analysis
+from bayesfig.reports.manuscript.parts import Grid
+from bayesfig.text.labels import literal, series
+from bayesfig.text.language import _, ngettext
+from bayesfig.text.numbers import grouped
+
+MOST_NAMED = 6  # priors in the paragraph, past which a reader is better served by the supplement's table
+MOST_LISTED = 200  # rows in a table of the supplement
+
+
+def likelihood(analysis: Analysis) -> list[str]:
+    """Say what kind of model it is, and how it describes the data."""
+    model, problem = analysis.bound.model, analysis.bound.problem
+    if isinstance(problem, RegressionProblem):
+        return _regression(analysis, problem)
+    if isinstance(problem, ProportionProblem):
+        counts = {"successes": grouped(problem.successes), "trials": grouped(problem.trials)}
+        return [_("We estimated a proportion from {successes} of {trials} trials, by a binomial likelihood.", **counts)]
+    if isinstance(problem, HypothesesProblem):
+        names = series(map(literal, problem.possibilities))
+        return [_("We applied Bayes' rule to a finite set of possibilities: {names}.", names=names)]
+    if isinstance(model, Custom):
+        source = {"function": literal(model.function), "file": literal(PurePath(model.file).name)}
+        return [_("We fitted a model whose log density is the Python function {function} in {file}.", **source)]
+    if isinstance(model, Plain):
+        return [_("We summarised the distribution {law}, without any data.", law=literal(model.distribution))]
+    observed = []
+    if problem.observed is not None:
+        observed = [analysis.bound.column_label(name) for name in [problem.outcome, *sorted(problem.also_observed)]]
+    if observed:
+        return [_("We fitted a Bayesian model of {outcome}, given in full in the supplement.", outcome=series(observed))]
+    return [_("We fitted a Bayesian model, given in full in the supplement.")]
+
+
+def _regression(analysis: Analysis, problem: RegressionProblem) -> list[str]:
+    options = problem.model
+    sentences = [
+        _(
+            "We fitted a Bayesian regression of {outcome}, with the {family} likelihood and the {link} link: {formula}.",
+            outcome=analysis.bound.outcome_label,
+            family=literal(problem.family.title),
+            link=literal(problem.family.link.key),
+            formula="; ".join(map(_formula, listed(options.formula))),
+        )
+    ]
+    if options.trials:
+        sentences.append(_("The number of trials was {column}.", column=literal(options.trials)))
+    if options.offset:
+        sentences.append(_("The offset was {column}.", column=literal(options.offset)))
+    if options.se:
+        sentences.append(_("Each row's standard error was taken as known, from {column}.", column=literal(options.se)))
+    if censored := int(problem.frequencies[problem.censored_sides != 0].sum()):
+        sentences.append(ngettext("{count} observation was censored.", "{count} observations were censored.", censored))
+    return sentences
+
+
+def _formula(formula: str) -> str:
+    """Return a formula as a label. LaTeX would set a tilde in text as an accent."""
+    return r"$\sim$".join(map(literal, formula.split("~")))
+
+
+def rows(analysis: Analysis) -> list[str]:
+    """Say whether the data were simulated, and which rows were used and dropped."""
+    data, about, problem = analysis.data, analysis.about, analysis.bound.problem
+    sentences = []
+    if data and (data.simulate or data.distribution):
+        sentences.append(_("The data were simulated."))
+    if data and data.filter:
+        sentences.append(_("Only rows where {condition} were kept.", condition=literal(data.filter)))
+    if about["rows_used"] is None:
+        return sentences
+    sentences.append(ngettext("The fit used {count} row.", "The fit used {count} rows.", about["rows_used"]))
+    if problem.weights is not None:
+        sentences.append(_("With their frequencies, they stand for {total} observations.", total=grouped(problem.count)))
+    if dropped := about["rows_dropped"]:
+        sentences.append(
+            ngettext(
+                "{count} further row was dropped for missing values.",
+                "{count} further rows were dropped for missing values.",
+                dropped,
+            )
+        )
+    else:
+        sentences.append(_("No row was dropped for missing values."))
+    return sentences
+
+
+def priors(analysis: Analysis) -> list[str]:
+    """Say which priors the author set, and which were defaults."""
+    if isinstance(analysis.bound.model, Plain):
+        return []
+    defaults = analysis.bound.problem.default_priors
+    stated, assumed = [], []
+    for name, prior in _priors(analysis).items():
+        phrase = _("{prior} for {parameter}", prior=literal(prior), parameter=analysis.bound.parameter_label(name))
+        if name in defaults:
+            assumed.append(phrase)
+        else:
+            stated.append(phrase)
+
+    sentences = []
+    if len(stated) > MOST_NAMED:
+        sentences.append(_("We set {total} priors, which the supplement lists.", total=grouped(len(stated))))
+    elif stated:
+        named = series(stated)
+        sentences.append(ngettext("We set the prior {priors}.", "We set the priors {priors}.", len(stated), priors=named))
+    if len(assumed) > MOST_NAMED:
+        total = grouped(len(assumed))
+        sentences.append(_("We left {total} priors at bayesfig's defaults, which the supplement lists.", total=total))
+    elif assumed:
+        sentences.append(
+            ngettext(
+                "We kept bayesfig's default prior {priors}.",
+                "We kept bayesfig's default priors {priors}.",
+                len(assumed),
+                priors=series(assumed),
+            )
+        )
+    return sentences
+
+
+def caveats(analysis: Analysis) -> list[str]:
+    """Say what the list of priors would otherwise hide."""
+    model, problem = analysis.bound.model, analysis.bound.problem
+    if isinstance(problem, RegressionProblem) and problem.default_priors:
+        return [_("Default priors can depend on the location and the spread of the data.")]
+    if isinstance(model, Custom):
+        return [_("Any prior that the function itself applies is in addition to those that are declared.")]
+    return []
+
+
+def table_of_priors(analysis: Analysis) -> Grid:
+    """Return each prior as it was used, and whether it was a default."""
+    found = []
+    for name, prior in _priors(analysis).items():
+        origin = _("Set by the authors")
+        if name in analysis.bound.problem.default_priors:
+            origin = _("Default")
+        found.append([analysis.bound.parameter_label(name), literal(prior), origin])
+    return abridged(Grid([_("Parameter"), _("Prior"), _("Origin")], found, ["left"] * 3))
+
+
+def abridged(grid: Grid) -> Grid:
+    """Return no more of a table than a supplement can hold, and say so."""
+    if len(grid.rows) <= MOST_LISTED:
+        return grid
+    counts = {"shown": grouped(MOST_LISTED), "total": grouped(len(grid.rows))}
+    note = _("These are the first {shown} of {total} rows. The summary's CSV file has them all.", **counts)
+    return Grid(grid.headings, grid.rows[:MOST_LISTED], grid.alignments, [*grid.notes, note])
+
+
+def _priors(analysis: Analysis) -> dict[str, str]:
+    """Return the recorded priors, in the order of the parameters."""
+    return {name: analysis.about["priors"][name] for name in analysis.bound.problem.priors}
