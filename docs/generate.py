@@ -24,12 +24,12 @@ from bayesfig.data.design import DesignColumn
 from bayesfig.exhibits.base import Exhibit
 from bayesfig.figures.base import Figure
 from bayesfig.inference.settings import Sampler
-from bayesfig.reports.manuscript.options import Manuscript
 from bayesfig.models.base import Model
 from bayesfig.models.derived_sets import SETS, AveragedSet, DerivedSet
 from bayesfig.models.hypotheses import Evidence
 from bayesfig.models.kinds import AnyModel
 from bayesfig.plotting.style import Theme
+from bayesfig.reports.manuscript.options import Manuscript
 from bayesfig.stats import distributions
 from bayesfig.studies.base import Study
 from bayesfig.studies.kinds import AnyStudy

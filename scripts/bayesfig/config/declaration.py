@@ -63,7 +63,9 @@ class Config(Spec):
     studies: dict[Name, AnyStudy] = Field({}, description="Sweeps and calibrations by name.")
     figures: dict[Name, AnyFigure] = Field({}, description="Figures by name.")
     tables: dict[Name, AnyTable] = Field({}, description="Tables by name.")
-    manuscript: ManuscriptKey = Field(None, description="`true` or its keys: results to cite from a paper, and methods.")
+    manuscript: ManuscriptKey = Field(
+        None, description="`true` or its keys: results to cite from a paper, and methods."
+    )
 
     @model_validator(mode="before")
     @classmethod

@@ -86,7 +86,9 @@ class ManuscriptPlan:
             wanted.update([target.id, *target.needs])
         return [target for target in self._targets.values() if target.id in wanted]
 
-    def _target(self, name: str, tasks: list[Task], needs: list[Target], *, optional: bool) -> tuple[Target, list[Task]]:
+    def _target(
+        self, name: str, tasks: list[Task], needs: list[Target], *, optional: bool
+    ) -> tuple[Target, list[Task]]:
         jobs = [job_id(task.spec["stage"], task.spec["name"]) for task in tasks]
         return Target(SECTION, name, name, jobs, _ids(needs), optional, listing={}), tasks
 

@@ -72,7 +72,7 @@ def _maths(tex: str) -> str:
         if position % 2:
             source += _words(unescaped(part))
         else:
-            source += latex.maths(part)
+            source += latex.maths(part).replace(r"\!", "")  # Pandoc gives Typst far too much negative space.
     return source
 
 

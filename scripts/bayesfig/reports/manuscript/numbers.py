@@ -33,9 +33,7 @@ def of_model(model: Recorded, pieces: Mapping[str, str]) -> dict[str, str]:
     return found
 
 
-def citable(
-    targets: list[Recorded], pieces: Mapping[str, Mapping[str, str]], own: Mapping[str, str]
-) -> dict[str, str]:
+def citable(targets: list[Recorded], pieces: Mapping[str, Mapping[str, str]], own: Mapping[str, str]) -> dict[str, str]:
     """Return every number as a label, by its full name. `pieces` is by model, and `own` has the author's templates."""
     numbers: dict[str, str] = {}
     facts = {}

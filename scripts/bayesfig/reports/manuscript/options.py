@@ -27,4 +27,6 @@ def _switched(given: Any) -> Any:
     return given
 
 
-ManuscriptKey = Annotated[Manuscript | None, BeforeValidator(_switched, json_schema_input_type=Manuscript | bool | None)]
+ManuscriptKey = Annotated[
+    Manuscript | None, BeforeValidator(_switched, json_schema_input_type=Manuscript | bool | None)
+]

@@ -10,6 +10,7 @@ from bayesfig.reports.manuscript.parts import FigureFloat, Grid, TableFloat
 from bayesfig.text.labels import as_label, literal, plain, series
 from bayesfig.text.language import ngettext
 from bayesfig.text.numbers import number
+from bayesfig.text.terms import capitalised
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,7 @@ class Recorded:
             len(grid.rows),
             columns=columns,
         )
-        caption = self._filled("caption") or self._title() or alt
+        caption = self._filled("caption") or self._title() or capitalised(self.name.replace("_", " "))
         return TableFloat(self.name, caption, literal(self.words["alt"] or plain(alt)), grid)
 
     def _title(self) -> str:

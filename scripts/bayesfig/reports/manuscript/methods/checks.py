@@ -3,8 +3,9 @@
 from bayesfig.core.arrays import generator
 from bayesfig.reports.manuscript.citations import cite
 from bayesfig.reports.manuscript.methods.analysis import Analysis, Shown
+from bayesfig.reports.manuscript.methods.model import MOST_NAMED, in_quotes
 from bayesfig.studies.calibration import Calibration
-from bayesfig.studies.sweep import Sweep
+from bayesfig.studies.sweep import Sweep, setting_label
 from bayesfig.studies.verdict import Verdict
 from bayesfig.text.labels import literal, series
 from bayesfig.text.language import _, ngettext
@@ -39,7 +40,7 @@ def of_computation(analysis: Analysis) -> list[str]:
         if isinstance(each.study, Calibration):
             sentences.append(
                 _(
-                    "The computation was tested by simulation-based calibration {citation}, with this result: {verdict}",
+                    "The computation was tested by simulation-based calibration {citation}. Result: {verdict}",
                     citation=cite("talts2018"),
                     verdict=Verdict(each.rows).sentence,
                 )
@@ -82,7 +83,9 @@ def _cross_validation(name: str, table: Shown) -> list[str]:
         )
     if unreliable := int(table.facts[f"{name}.unreliable"]):
         sentences.append(
-            ngettext("The score of {count} row is unreliable.", "The scores of {count} rows are unreliable.", unreliable)
+            ngettext(
+                "The score of {count} row is unreliable.", "The scores of {count} rows are unreliable.", unreliable
+            )
         )
     return sentences
 
@@ -95,10 +98,18 @@ def sensitivity(analysis: Analysis) -> list[str]:
         sentences.append(_("Sensitivity to the prior was examined by power-scaling {citation}.", citation=citation))
     for each in analysis.studies:
         if isinstance(each.study, Sweep):
-            keys = series(each.study.key_label(key, analysis.bound) for key in each.study.vary)
-            fields = {"fits": grouped(each.study.tasks), "keys": keys}
-            sentences.append(_("The model was refitted under {fits} settings of the following: {keys}.", **fields))
+            settings = "; ".join(_varied(analysis, each.study, key) for key in each.study.vary)
+            fields = {"fits": grouped(each.study.tasks), "settings": settings}
+            sentences.append(_("The model was refitted under {fits} settings: {settings}.", **fields))
     return sentences
+
+
+def _varied(analysis: Analysis, sweep: Sweep, key: str) -> str:
+    name = in_quotes(sweep.key_label(key, analysis.bound))
+    values = sweep.vary[key]
+    if len(values) > MOST_NAMED:
+        return _("{total} values of {name}", total=grouped(len(values)), name=name)
+    return _("{name} at {values}", name=name, values=series(map(setting_label, values)))
 
 
 def varies_priors(analysis: Analysis) -> bool:

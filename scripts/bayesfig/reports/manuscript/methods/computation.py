@@ -7,7 +7,7 @@ from bayesfig.inference.target import ENSEMBLES
 from bayesfig.reports.manuscript import numbers
 from bayesfig.reports.manuscript.citations import cite
 from bayesfig.reports.manuscript.methods.analysis import Analysis
-from bayesfig.reports.manuscript.methods.model import abridged
+from bayesfig.reports.manuscript.methods.model import abridged, in_quotes
 from bayesfig.reports.manuscript.parts import Grid
 from bayesfig.text.labels import literal, series
 from bayesfig.text.language import _
@@ -39,7 +39,7 @@ def method(analysis: Analysis) -> list[str]:
         return [_("The posterior was evaluated on a fine grid that covers its modes and tails.")]
     sampled = _(
         "We sampled the posterior with emcee {citation} and bayesfig's proposals, in {chains} ensembles that served as "
-        "independent chains, with {walkers} walkers in all.",
+        "chains, with {walkers} walkers in all.",
         citation=cite("foremanmackey2013"),
         chains=ENSEMBLES,
         walkers=grouped(about["walkers"]),
@@ -135,7 +135,7 @@ def reproduction(analysis: Analysis) -> list[str]:
         libraries.append(f"{name} {record['versions'][package]} {cite(paper)}")
     sentences = [_("The installed libraries included {libraries}.", libraries=series(libraries))]
     if analysis.bound.model.seed is None:
-        name = literal(analysis.bound.name)
+        name = in_quotes(literal(analysis.bound.name))
         sentences.append(_("The fit's random numbers come from that seed and the model's name, {name}.", name=name))
     if data and data.seed is not None:
         sentences.append(_("The data's random seed was {seed}.", seed=data.seed))

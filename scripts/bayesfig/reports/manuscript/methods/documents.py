@@ -51,7 +51,7 @@ def supplement(analysis: Analysis, *, reminders: bool) -> list[Block]:
 
     citation = cite("kruschke2021")
     blocks: list[Block] = [
-        Heading(_("Details of the model {name}", name=literal(analysis.bound.name)), level=1),
+        Heading(_("Details of the model {name}", name=model.in_quotes(literal(analysis.bound.name))), level=1),
         _("This report follows the order of the Bayesian Analysis Reporting Guidelines {citation}.", citation=citation),
     ]
     for title, content in sections.items():
@@ -87,7 +87,9 @@ def _reminders(analysis: Analysis) -> list[str]:
         items.append(_("Whether the conclusions hold under the other priors that were examined."))
     else:
         items.append(_("An analysis of sensitivity to the priors, or why none is needed. This report includes none."))
-    items.append(_("For any decision: its rule, and the reasons for its thresholds or region of practical equivalence."))
+    items.append(
+        _("For any decision: its rule, and the reasons for its thresholds or region of practical equivalence.")
+    )
     if analysis.showing("evidence") or analysis.showing("savage_dickey"):
         items.append(_("For each Bayes factor: the models' prior probabilities, and how it depends on the priors."))
     items.append(_("A lasting public address for the data, the config and the saved draws."))

@@ -1,5 +1,6 @@
 """Sentences on the data, the likelihood and the priors."""
 
+from collections import defaultdict
 from pathlib import PurePath
 
 from bayesfig.core.spec import listed
@@ -38,7 +39,12 @@ def likelihood(analysis: Analysis) -> list[str]:
     if problem.observed is not None:
         observed = [analysis.bound.column_label(name) for name in [problem.outcome, *sorted(problem.also_observed)]]
     if observed:
-        return [_("We fitted a Bayesian model of {outcome}, given in full in the supplement.", outcome=series(observed))]
+        return [
+            _(
+                "We fitted a Bayesian model of {outcome}, given in full in the supplement.",
+                outcome=series(map(in_quotes, observed)),
+            )
+        ]
     return [_("We fitted a Bayesian model, given in full in the supplement.")]
 
 
@@ -46,8 +52,8 @@ def _regression(analysis: Analysis, problem: RegressionProblem) -> list[str]:
     options = problem.model
     sentences = [
         _(
-            "We fitted a Bayesian regression of {outcome}, with the {family} likelihood and the {link} link: {formula}.",
-            outcome=analysis.bound.outcome_label,
+            "We fitted a Bayesian regression of {outcome} with the {family} likelihood and {link} link: {formula}.",
+            outcome=in_quotes(analysis.bound.outcome_label),
             family=literal(problem.family.title),
             link=literal(problem.family.link.key),
             formula="; ".join(map(_formula, listed(options.formula))),
@@ -81,7 +87,9 @@ def rows(analysis: Analysis) -> list[str]:
         return sentences
     sentences.append(ngettext("The fit used {count} row.", "The fit used {count} rows.", about["rows_used"]))
     if problem.weights is not None:
-        sentences.append(_("With their frequencies, they stand for {total} observations.", total=grouped(problem.count)))
+        sentences.append(
+            _("With their frequencies, they stand for {total} observations.", total=grouped(problem.count))
+        )
     if dropped := about["rows_dropped"]:
         sentences.append(
             ngettext(
@@ -100,33 +108,34 @@ def priors(analysis: Analysis) -> list[str]:
     if isinstance(analysis.bound.model, Plain):
         return []
     defaults = analysis.bound.problem.default_priors
-    stated, assumed = [], []
-    for name, prior in _priors(analysis).items():
-        phrase = _("{prior} for {parameter}", prior=literal(prior), parameter=analysis.bound.parameter_label(name))
-        if name in defaults:
-            assumed.append(phrase)
-        else:
-            stated.append(phrase)
+    stated = {name: prior for name, prior in _priors(analysis).items() if name not in defaults}
+    assumed = {name: prior for name, prior in _priors(analysis).items() if name in defaults}
 
     sentences = []
     if len(stated) > MOST_NAMED:
         sentences.append(_("We set {total} priors, which the supplement lists.", total=grouped(len(stated))))
     elif stated:
-        named = series(stated)
-        sentences.append(ngettext("We set the prior {priors}.", "We set the priors {priors}.", len(stated), priors=named))
+        sentences.append(_("As priors we set {priors}.", priors=_in_words(analysis, stated)))
     if len(assumed) > MOST_NAMED:
         total = grouped(len(assumed))
         sentences.append(_("We left {total} priors at bayesfig's defaults, which the supplement lists.", total=total))
     elif assumed:
-        sentences.append(
-            ngettext(
-                "We kept bayesfig's default prior {priors}.",
-                "We kept bayesfig's default priors {priors}.",
-                len(assumed),
-                priors=series(assumed),
-            )
-        )
+        sentences.append(_("Of bayesfig's default priors we kept {priors}.", priors=_in_words(analysis, assumed)))
     return sentences
+
+
+def _in_words(analysis: Analysis, priors: dict[str, str]) -> str:
+    """Return each prior once, with the parameters that have it."""
+    labels = defaultdict(list)
+    for name, prior in priors.items():
+        labels[prior].append(in_quotes(analysis.bound.parameter_label(name)))
+    phrases = [_("{prior} for {names}", prior=literal(prior), names=series(names)) for prior, names in labels.items()]
+    return "; ".join(phrases)
+
+
+def in_quotes(label: str) -> str:
+    """Return a label in quotation marks, which set it apart from the sentence round it."""
+    return _("“{label}”", label=label)
 
 
 def caveats(analysis: Analysis) -> list[str]:
