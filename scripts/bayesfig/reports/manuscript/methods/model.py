@@ -35,14 +35,13 @@ def likelihood(analysis: Analysis) -> list[str]:
         return [_("We fitted a model whose log density is the Python function {function} in {file}.", **source)]
     if isinstance(model, Plain):
         return [_("We summarised the distribution {law}, without any data.", law=literal(model.distribution))]
-    observed = []
     if problem.observed is not None:
-        observed = [analysis.bound.column_label(name) for name in [problem.outcome, *sorted(problem.also_observed)]]
-    if observed:
+        labels = map(analysis.bound.column_label, [problem.outcome, *sorted(problem.also_observed)])
+        outcomes = series(map(in_quotes, labels))
         return [
             _(
                 "We fitted a Bayesian model of {outcome}, given in full in the supplement.",
-                outcome=series(map(in_quotes, observed)),
+                outcome=outcomes,
             )
         ]
     return [_("We fitted a Bayesian model, given in full in the supplement.")]
