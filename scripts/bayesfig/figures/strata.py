@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 
 from bayesfig.core.arrays import Array
 from bayesfig.models.predicting import PredictingProblem
+from bayesfig.plotting import theme
 from bayesfig.text.labels import literal
 from bayesfig.text.language import _
 from bayesfig.text.numbers import as_written
@@ -53,6 +54,12 @@ class Strata:
 
     def __len__(self) -> int:
         return len(self.names)
+
+    def colours(self) -> list[str]:
+        """Return the colour of each, in the active theme."""
+        if self.are_ranges:
+            return theme.series_colours(len(self), ordered=True)
+        return theme.level_colours(self.values)
 
 
 def equal_bins(values: Array, count: int) -> Array:

@@ -107,12 +107,14 @@ def _draw_overlaid(canvas: Canvas, ax: Axes, model: BoundModel, replicates: Repl
     assert strata is not None
     column = model.column_label(strata.column)
     plots = {}
+    colours = []
     for code, name in enumerate(strata.names):
         part = replicates.within(strata, code)
         if len(part.rows):  # A sample may have missed a rare level.
             plots[f"{column}: {name}"] = Plot(ax, part, {"by": plain(name)})
+            colours.append(strata.colours()[code])
     if replicates.problem.categories:
-        Shares(canvas, model, replicates).overlay(plots)
+        Shares(canvas, model, replicates).overlay(plots, colours)
     else:
-        Survival(canvas, model, replicates).overlay(plots)
+        Survival(canvas, model, replicates).overlay(plots, colours)
     canvas.describe(_("Beside that, the same by {column}.", column=plain(column)))

@@ -31,6 +31,7 @@ MOST_COLUMNS = 6
 MOST_HELD_NAMED = 3
 POINT_SIZE = 0.8  # as a multiple of that in a whole plot
 JITTER = 0.12  # of the distance between two levels of a factor
+OWN_DASHES = [theme.DASHES[0], *theme.DASHES[2:]]  # The second kind of dash is the population's.
 DODGE = 0.3
 MARGIN = 0.08  # of the range of the data and the lines
 TITLE_ROOM = 6.0  # ems to the inch of page, which leaves room for the y axis and the gaps
@@ -139,9 +140,10 @@ class PanelPlot:
         self.canvas.record("group", **tag, **along, y=band.medians, lower=band.lower, upper=band.upper)
         self.y_values += [band.medians, population]
 
-        colour = f"C{index}"
+        colour = theme.level_colours(self.lines.series)[index]
         x = self._positions(self.points, index)
-        own: Handles = [*ax.plot(x, band.medians, color=colour, linewidth=theme.line(0.9), zorder=5)]
+        dashes = OWN_DASHES[index % len(OWN_DASHES)]
+        own: Handles = [*ax.plot(x, band.medians, color=colour, linestyle=dashes, linewidth=theme.line(0.9), zorder=5)]
         if self.lines.x.is_factor:
             self.y_values += [band.lower, band.upper]
             style = marks.IntervalStyle(colour, strength=0.5, width=1.8, marker="o", marker_size=0.8, zorder=4.5)
@@ -162,7 +164,7 @@ class PanelPlot:
         lines = self.lines
         colour = theme.INK
         if lines.by:
-            colour = f"C{index}"
+            colour = theme.level_colours(self.lines.series)[index]
         elif lines.x.is_factor:
             colour = theme.GREY
         if self.shows_shares:

@@ -93,9 +93,7 @@ class FitPlot:
         self.canvas.state({"lines": len(lines)})
         # The more lines there are, the fainter each is, so that their bundle is always about as dark.
         alpha = float(np.clip(2.2 / np.sqrt(len(lines) * len(self.series)), 0.08, 0.9))
-        dashes = "-"
-        if theme.is_grey():
-            dashes = marks.dashes(each.index)
+        dashes = marks.dashes(each.index)
         style = {"color": each.colour, "linewidth": theme.line(0.55), "linestyle": dashes}
         if self.problem.rows > MOST_ROWS_ON_TOP:
             style["zorder"] = 5
@@ -106,8 +104,6 @@ class FitPlot:
         x = self.data.positions(each.points, each)
         dashes = marks.dashes(each.index)
         if self.choices.show == "ribbon":
-            if each.category is not None and not theme.is_grey():
-                dashes = "-"
             ribbon = marks.ribbon(self.ax, x, band.lower, band.upper, each.colour)
             return [*ribbon, *self.ax.plot(x, band.centres, color=each.colour, linestyle=dashes, zorder=5)]
         style = marks.IntervalStyle(each.colour, strength=0.45, width=2.2, marker_size=2, marker_width=1.2, zorder=1)
@@ -118,7 +114,8 @@ class FitPlot:
             if len(x) * len(self.series) <= MOST_WIDE_DASHES:
                 style = replace(style, marker_size=3)
         if self.x.is_factor and (self.choices.categories or self.problem.binary):
-            style = replace(style, strength=1, width=0.9, marker="o", marker_size=0.65, marker_width=0)
+            style = replace(style, strength=1, width=0.9, marker_size=0.65, marker_width=0)
+            style = replace(style, marker=marks.marker(each.index))
         if self.x.is_factor and len(self.series) > 1 and len(self.choices.categories) <= 1:
             # These lines are parallel unless the two predictors interact.
             self.ax.plot(x, band.centres, color=each.colour, linestyle=dashes, linewidth=theme.line(0.7), zorder=5)

@@ -76,10 +76,12 @@ def all_series(model: BoundModel, choices: Choices, values: Array, panel: int | 
             [only] = _stratum_series(problem, choices, values, code)
             found.append(replace(only, label=f"{model.column_label(by.column)}: {name}"))
 
-    ordered = by is not None and by.are_ranges
+    colours = [theme.MAIN]
     if len(choices.categories) > 1:
-        ordered = problem.ordered
-    colours = theme.series_colours(len(found), ordered=ordered)
+        every = theme.level_colours(problem.categories, ordered=problem.ordered)
+        colours = [every[category] for category in choices.categories]
+    elif by is not None and panel is None:
+        colours = by.colours()
     return [replace(each, index=index, colour=colours[index]) for index, each in enumerate(found)]
 
 

@@ -37,13 +37,12 @@ class Shares(Form):
         self.key(plot, self.interval_label, *intervals)
         self._finish_axes(plot)
 
-    def overlay(self, plots: dict[str, Plot]) -> None:
+    def overlay(self, plots: dict[str, Plot], colours: list[str]) -> None:
         """Draw several strata side by side on one axes. Each has its label in the legend."""
         width = BAR_WIDTH / len(plots)
-        colours = theme.series_colours(len(plots))
         for index, (label, plot) in enumerate(plots.items()):
             shift = (index + 0.5) * width - BAR_WIDTH / 2
-            style = replace(THIN_STYLE, colour=colours[index])
+            style = replace(THIN_STYLE, colour=colours[index], marker=marks.marker(index))
             bars, intervals = self._draw_bars(plot, shift, 0.92 * width, theme.tint(colours[index], 0.35), style)
             self.key(plot, label, *bars, intervals[-1])
         self._finish_axes(plot)

@@ -37,10 +37,9 @@ class Survival(Curves):
             self.key(plot, _("censored"), *ticks)
         self._finish_axes(plot)
 
-    def overlay(self, plots: dict[str, Plot]) -> None:
+    def overlay(self, plots: dict[str, Plot], colours: list[str]) -> None:
         """Draw several strata on one axes, each with a band for its replicates and its label in the legend."""
         x = self._points(BAND_POINTS)
-        colours = theme.series_colours(len(plots))
         for index, (label, plot) in enumerate(plots.items()):
             replicates = plot.replicates
             band = self.band(_rows_above(replicates.simulated, x)).divided(len(replicates.rows))
@@ -85,8 +84,7 @@ class Survival(Curves):
         if LEFT not in censored[observed == x[0]]:
             x = np.append(self._points(1), x)
             y = np.append(1, y)
-        dashes = marks.dashes(index) if theme.is_grey() else "-"
-        steps = plot.ax.plot(x, y, color=colour, drawstyle="steps-post", linestyle=dashes, zorder=3)
+        steps = plot.ax.plot(x, y, color=colour, drawstyle="steps-post", linestyle=marks.dashes(index), zorder=3)
         return [*steps], [*ticks]
 
     def _finish_axes(self, plot: Plot) -> None:
