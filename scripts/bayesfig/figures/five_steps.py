@@ -21,7 +21,7 @@ CAPTIONS = {
     "model": N_("Step 1: the model, with the priors that were used."),
     "prior": N_("Step 2: what the priors imply, before any fitting."),
     "diagnostics": N_("Step 3: whether independent chains agree."),
-    "posterior": N_("Step 4: the posterior, with each mode and {interval}."),
+    "posterior": N_("Step 4: the posterior, with the {interval} of each parameter."),
     "predictive": N_("Step 5: the data beside the model's replicas."),
 }
 
@@ -47,7 +47,7 @@ class FiveSteps(Exhibit):
             "model": Diagram(kind="diagram", **self._keys("model")),
             "prior": PriorFigure(kind="prior", **checking, **self._keys("prior")),
             "diagnostics": Diagnostics(kind="diagnostics", **self._keys("diagnostics")),
-            "posterior": PosteriorFigure(kind="posterior", **self._keys("posterior")),
+            "posterior": PosteriorFigure(kind="posterior", curve="auto", **self._keys("posterior")),
         }
         if model.predicts:
             steps["predictive"] = PredictiveFigure(kind="predictive", **checking, **self._keys("predictive"))

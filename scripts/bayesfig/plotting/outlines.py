@@ -46,8 +46,11 @@ def view(marginal: Marginal, tail: float = 0.0005) -> View:
 
 def _view_of_bars(marginal: Discrete) -> View:
     shown = marginal.values
+    visible = np.flatnonzero(marginal.masses > VISIBLE_MASS)
     if len(shown) > MOST_BARS_IN_FULL:
-        shown = shown[marginal.masses > VISIBLE_MASS]
+        shown = shown[visible]
+    elif len(shown) > 2 * len(visible) + 2 and not are_whole(shown):  # A grid that is mostly empty.
+        shown = shown[max(visible[0] - 1, 0) : visible[-1] + 2]
     margin = 0.7 * marginal.spacing
     return shown[0] - margin, shown[-1] + margin
 

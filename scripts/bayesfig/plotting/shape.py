@@ -61,6 +61,7 @@ class Bars(Shape):
 
     def __init__(self, marginal: Discrete, view: View) -> None:
         super().__init__(marginal.values, marginal.masses, view)
+        self.spacing = marginal.spacing
         self.width = 0.6 * marginal.spacing
         if len(self.x) == 1:
             self.width = 0.03  # A constant is a spike.

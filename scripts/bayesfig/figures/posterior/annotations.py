@@ -4,23 +4,21 @@ from math import inf
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.transforms import offset_copy
 
 from bayesfig.figures.estimates import Centre, available_centre
+from bayesfig.figures.posterior import interval_marks
 from bayesfig.plotting import marks, outlines, theme
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.plotting.shape import HEADROOM, Bars, Density, Shape
 from bayesfig.stats.questions import Question
 from bayesfig.stats.summaries import Discrete, Marginal, Region
 from bayesfig.stats.summaries.ratios import Ratio
-from bayesfig.text.labels import plain
-from bayesfig.text.language import _, ngettext
-from bayesfig.text.numbers import as_written, decimals_for, number, percent
+from bayesfig.text.labels import plain, series
+from bayesfig.text.language import _
+from bayesfig.text.numbers import as_written, number, percent
 
 NOTABLE_MASS = 0.002  # A lower bar gets no percentage.
 MOST_LABELLED_BARS = 8
-MOST_LABELLED_PIECES = 3  # An interval in more pieces has only its outer ends labelled.
-NOTABLE_EXCESS = 0.005  # An interval that holds this much more than was asked for says so.
 
 # The colour and dashes of each centre that is marked, and the colours of shaded ranges. The accent is for comparisons.
 CENTRE_LINES = [(theme.INK, theme.DASHES[0]), (theme.THIRD, theme.DASHES[2]), ("C3", theme.DASHES[3])]
@@ -46,8 +44,10 @@ class AnnotatedMarginal:
         self.shape = shape
         self.exact: Marginal | None = None
         self.top = shape.top
-        self.decimals = _decimals(marginal)
-        self.facts = marginal.summary(canvas.interval) | {"mass": region.mass}
+        self.summary = marginal.summary(canvas.interval)
+        self.facts: dict[str, float | str] = {**self.summary, "mass": marginal.share(region.mass)}
+        if len(marginal.modes) != 1 and not isinstance(marginal, Ratio):
+            self.facts["mode"] = _written(marginal, "mode")
 
         self.handles = shape.draw(ax)
         ax.set_xlabel(label)
@@ -56,33 +56,31 @@ class AnnotatedMarginal:
             _(
                 "The distribution of {parameter}: median {median}, {interval} from {lower} to {upper}.",
                 parameter=plain(label),
-                median=self._number(marginal.median),
+                median=number(self.summary["median"]),
                 interval=canvas.interval_label,
-                lower=self._number(region.lower),
-                upper=self._number(region.upper),
+                lower=number(self.summary["lower"]),
+                upper=number(self.summary["upper"]),
             )
         )
 
-    def overlay_exact(self, exact: Marginal, draws: int, *, with_interval: bool) -> None:
-        """Draw the exact distribution over this many draws from it. Later marks quote its numbers too."""
+    def overlay_exact(self, exact: Marginal, own_label: str) -> None:
+        """Draw the exact distribution over the shape, which has this label. Later marks quote its numbers too."""
         self.exact = exact
-        summary = exact.summary(self.canvas.interval)
-        for key, value in summary.items():
+        for key, value in exact.summary(self.canvas.interval).items():
             self.facts[f"exact.{key}"] = value
+        label = _("exact")
         if isinstance(self.shape, Bars) and isinstance(exact, Discrete):
             x, y = exact.values, exact.masses
             handles = marks.rings(self.ax, x, y)
             self._record("exact mass", x=x, y=y)
         else:
             x, y = outlines.outline(exact, *self.shape.view)
-            handles = [*self.ax.plot(x, y, color=theme.ACCENT, linestyle=theme.DASHES[1])]
             self._record("exact density", x=x, y=y)
-        label = _("exact")
-        if with_interval:
-            label = _(
-                "exact, {lower} to {upper}", lower=self._number(summary["lower"]), upper=self._number(summary["upper"])
-            )
-        self.canvas.key(self.ax, ngettext("{count} draw", "{count} draws", draws), *self.handles)
+            if isinstance(self.shape, Bars):
+                y = y * self.shape.spacing
+                label = _("exact density × grid step")
+            handles = [*self.ax.plot(x, y, color=theme.ACCENT, linestyle=theme.DASHES[1])]
+        self.canvas.key(self.ax, own_label, *self.handles)
         self.canvas.key(self.ax, label, *handles)
         self.top = max(self.top, y.max())
         self.ax.set_ylim(0, HEADROOM * self.top)
@@ -92,76 +90,89 @@ class AnnotatedMarginal:
         ax = self.ax
         x, masses = self.shape.x, self.shape.y
         top = HEADROOM * self.top
-        self.facts["highest"] = self.shape.top
+        self.facts["highest"] = self.marginal.share(self.shape.top)
         ax.set_ylabel(_(self.shape.unit))
         # Labels may stretch the axis later, and must not bring ticks above 1 with them.
         ax.set_yticks([tick for tick in ax.get_yticks() if 0 <= tick <= top])
-        alignment = "center"
         if grid_lines:
+            in_view = (x >= self.shape.view[0]) & (x <= self.shape.view[1])
+            x, masses = x[in_view], masses[in_view]
             ax.vlines(x, 0, top, color=theme.FAINT, linewidth=theme.line(0.35), zorder=0)
             ax.plot(x, masses, "o", color=theme.MAIN, markersize=theme.dot(0.7), clip_on=False)
-            alignment = "left"
         notable = masses >= NOTABLE_MASS
         if notable.sum() <= MOST_LABELLED_BARS:
             for value, mass in zip(x[notable], masses[notable], strict=True):
-                self.canvas.note(ax, percent(mass), value, mass, lift=0.5, ha=alignment, bbox=theme.BACKING)
+                self.canvas.note(ax, self._percent(mass), value, mass, lift=0.5, bbox=theme.BACKING)
 
     def mark_interval(self) -> None:
-        """Shade the interval, and draw it as a thick bar beneath the axis, with its ends and its name."""
-        ax = self.ax
-        region = self.region
+        """Shade the interval, and draw it as a thick bar on the axis. An exact one lies above it."""
         interval = self.canvas.interval
-        beneath = offset_copy(ax.transData, self.canvas.page.figure, y=-theme.em(0.45), units="points")
         reach = 0.0
         colour = theme.tint(theme.MAIN, 0.5)
         if isinstance(self.shape, Bars):
             reach = self.shape.width / 2
             colour = theme.tint(theme.MAIN, 0.75)
-        for lower, upper in region.pieces:
-            self.shape.shade(ax, lower, upper, colour)
-            ends = [lower - reach, upper + reach]
-            ax.plot(ends, [0, 0], color=theme.INK, linewidth=theme.line(2.4), transform=beneath)
+        for lower, upper in self.region.pieces:
+            self.shape.shade(self.ax, lower, upper, colour)
             self._record(interval.label, lower=lower, upper=upper)
+        bar = interval_marks.draw_bar(self.ax, self.region, theme.INK, reach=reach)
 
-        labelled = np.unique(region.pieces)
-        if len(region.pieces) > MOST_LABELLED_PIECES:
-            labelled = labelled[[0, -1]]
-        for end in labelled:
-            self.canvas.note(ax, self._number(end), end, 0, lift=-0.85, escape="right")
         name = self.canvas.interval_label
-        if abs(region.mass - interval.mass) > NOTABLE_EXCESS:
-            name = _("{label} (holds {share})", label=name, share=percent(region.mass))
-        self.canvas.note(ax, name, self._middle(region.lower, region.upper), 0, lift=-0.85, escape="down")
+        if self.exact is None and interval_marks.has_room_for_ends(self.shape, self.region):
+            interval_marks.label_ends(self.canvas, self.ax, self.shape, self.region, self.marginal.decimals(interval))
+            self.canvas.key(None, name, bar)
+            return
+        label = f"{name} {interval_marks.written(self.marginal, interval)}"
+        if self.region.exceeds(interval):
+            label = _("{label} (holds {share})", label=label, share=self._percent(self.region.mass))
+        self.canvas.key(self.ax, label, bar)
+        if self.exact:
+            region = self.exact.interval(interval)
+            bar = interval_marks.draw_bar(self.ax, region, theme.ACCENT, row=1)
+            self.canvas.key(self.ax, _("exact {ends}", ends=interval_marks.written(self.exact, interval)), bar)
+            for lower, upper in region.pieces:
+                self._record(f"exact {interval.label}", lower=lower, upper=upper)
 
     def mark_centres(self, wanted: list[Centre]) -> None:
         """Mark one centre with a label, or several with a legend. The median stands in for a mean that is lacking."""
         known = [self.marginal]
         if self.exact:
             known.append(self.exact)
-        centres = list(dict.fromkeys(available_centre(centre, known) for centre in wanted))
-        lacks_mean = "mean" in wanted and "mean" not in centres
-        for centre, (colour, dashes) in zip(centres, CENTRE_LINES, strict=False):
-            x = self.facts[centre]
-            label = f"{_(centre)} = {self._number(x)}"
-            if self.exact:
-                label = _("{label} (exact {value})", label=label, value=self._number(self.facts[f"exact.{centre}"]))
+        lacks_mean = "mean" in wanted and available_centre("mean", known) != "mean"
+        if lacks_mean:
+            wanted = [centre for centre in wanted if centre not in ("mean", "median")] + ["median"]
+        for centre, (colour, dashes) in zip(dict.fromkeys(wanted), CENTRE_LINES, strict=False):
+            places = _places(self.marginal, centre)
+            label = self._centre_label(centre, len(places))
             if lacks_mean and centre == "median":
                 label += "\n" + _("(tails too heavy for a mean)")
-            self._record(centre, x=x)
-            if isinstance(self.shape, Bars) and centre != "mean":  # It is at a bar, which needs no line.
-                self.canvas.note(self.ax, label, x, self.top)
+            lines = []
+            for x in places:
+                self._record(centre, x=x)
+                if not isinstance(self.shape, Bars) or centre == "mean":  # A bar needs no line.
+                    lines += self.ax.plot([x, x], [0, self._line_height(x)], color=colour, linestyle=dashes)
+            if len(wanted) > 1 and (lines or not places):
+                self.canvas.key(self.ax, label, *lines[:1])
                 continue
-            [line] = self.ax.plot([x, x], [0, self._line_height(x)], color=colour, linestyle=dashes)
-            if len(centres) > 1:
-                self.canvas.key(self.ax, label, line)
-            else:
+            for line in lines:
                 line.set_linewidth(theme.line(0.6))
-                self.canvas.note(self.ax, label, x, self.top)
+            self.canvas.note(self.ax, label, float(np.mean(places or [self.marginal.median])), self.top)
+
+    def _centre_label(self, centre: Centre, count: int) -> str:
+        """Return the words for a centre that is at this many places."""
+        if count == 0:
+            return _("flat: no mode")
+        label = f"{_(centre)} = {_written(self.marginal, centre)}"
+        if count > 1:
+            label = _("modes at {values}", values=_written(self.marginal, centre))
+        if self.exact:
+            return _("{label} (exact {value})", label=label, value=_written(self.exact, centre))
+        return label
 
     def mark_comparison(self, value: float) -> None:
         """Mark a value, with the probability on each side of it."""
-        below = self.marginal.below(value)
-        above = self.marginal.probability(above=value)
+        below = self.marginal.share(self.marginal.below(value))
+        above = self.marginal.share(self.marginal.probability(above=value))
         [line] = self.ax.plot([value, value], [0, self.top], color=theme.ACCENT)
         line.set(linestyle=theme.DASHES[1], linewidth=theme.line(0.8))
         label = _(
@@ -173,7 +184,7 @@ class AnnotatedMarginal:
 
     def mark_rope(self, lower: float, upper: float) -> None:
         """Mark a region of practical equivalence, with the probability inside it."""
-        share = float(self.marginal.cdf(upper)) - self.marginal.below(lower)
+        share = self.marginal.share(float(self.marginal.cdf(upper)) - self.marginal.below(lower))
         self.ax.fill_between([lower, upper], self.top, color=theme.tint(theme.THIRD, 0.12), linewidth=0, zorder=0)
         self.ax.vlines([lower, upper], 0, self.top, color=theme.THIRD, linestyles=":")
         self.canvas.note(
@@ -186,16 +197,21 @@ class AnnotatedMarginal:
         """Shade the range that a question asks about, and give its probability in the legend."""
         lower, upper = question.ends
         fact = f"shade_{index + 1}"
-        share = self.marginal.probability(lower, upper)
+        share = self.marginal.share(self.marginal.probability(lower, upper))
         self.facts[fact] = share
         label = f"{question.label(self.label)} = {percent(share)}"
         if self.exact:
-            exact_share = self.exact.probability(lower, upper)
+            exact_share = self.exact.share(self.exact.probability(lower, upper))
             self.facts[f"exact.{fact}"] = exact_share
             label = _("{label} (exact {value})", label=label, value=percent(exact_share))
         just_above = np.nextafter(lower, inf)  # A question leaves its lower end out.
         handles = self.shape.shade(self.ax, just_above, upper, _shade_colour(index))
         self.canvas.key(self.ax, label, *handles)
+        if isinstance(self.shape, Bars):  # The colour of whole bars does not show where the range ends.
+            ends = [end for end in (lower, upper) if np.isfinite(end)]
+            self.ax.vlines(ends, 0, self.top, color=theme.INK, linestyles=":", linewidth=theme.line(0.8))
+            for end in ends:
+                self.canvas.note(self.ax, as_written(end), end, self.top)
         self._record("shaded", lower=lower, upper=upper, probability=share)
 
     def _middle(self, lower: float, upper: float) -> float:
@@ -209,28 +225,24 @@ class AnnotatedMarginal:
             return float(self.shape.height(x))
         return self.top
 
-    def _number(self, value: float) -> str:
-        """Write a value to suit the spread, with one more place if it would otherwise show a single digit."""
-        if self.decimals is None:
-            return number(value)
-        if 0 < abs(value) < 10.0 ** (1 - self.decimals):
-            return number(value, self.decimals + 1)
-        return number(value, self.decimals)
+    def _percent(self, probability: float) -> str:
+        return percent(self.marginal.share(probability))
 
     def _record(self, layer: str, **columns: object) -> None:
         self.canvas.record(layer, parameter=self.name, **columns)
 
 
-def _decimals(marginal: Marginal) -> int | None:
-    """Return the decimals that show two digits of the spread, or None for whole numbers and constants."""
-    if outlines.is_bars(marginal) and outlines.are_whole(marginal.values):
-        return None
-    if isinstance(marginal, Ratio):
-        return decimals_for(marginal.spread, 2)
-    low, high = marginal.quantile([0.16, 0.84])  # one sd to each side, if it is normal
-    if low == high:
-        return None
-    return decimals_for((high - low) / 2, 2)
+def _places(marginal: Marginal, centre: Centre) -> list[float]:
+    """Return where a centre is. There may be several modes, or none."""
+    if centre == "mode":
+        return marginal.modes
+    return [getattr(marginal, centre)]
+
+
+def _written(marginal: Marginal, centre: Centre) -> str:
+    """Return a centre's value or values, with the digits that they support."""
+    decimals = marginal.decimals(centre)
+    return series(number(place, decimals) for place in _places(marginal, centre)) or _("none")
 
 
 def _shade_colour(index: int) -> str:

@@ -26,6 +26,10 @@ MARGIN = 3
 KERNEL_REACH = 5
 # A dip counts as a valley between two modes when it is this many standard errors deep.
 VALLEY_DEPTH = 5
+# The ends of a U are this share of its range, and stand this many standard errors above its bottom.
+U_END = 0.02
+U_DEPTH = 4
+U_CUT = 0.05  # in radians from each end, within which the density is not taken to rise any further
 
 # A stretch is judged by how well these quantiles of the stretched draws correlate with those of a normal.
 PROBABILITIES = np.linspace(0.02, 0.98, 25)
@@ -55,17 +59,8 @@ class Stretch:
 
 def estimate(ordered: Array, bounds: tuple[float, float], stretch: Stretch, ess: float) -> DensityCurve:
     """Return the density of sorted draws, which are worth `ess` independent ones. It is zero outside the bounds."""
-    curve = _estimate(ordered, bounds, stretch, ess)
-    if curve.valleys or not np.isfinite(bounds).all() or stretch.width >= np.ptp(bounds):
-        return curve
-    # A stretch that suits the spike at one end of a U flattens the dip before the other.
-    unstretched = _estimate(ordered, bounds, Stretch(stretch.centre, WIDTHS[0] * np.ptp(bounds)), ess)
-    if unstretched.peaks(0) == list(bounds):
-        return unstretched
-    return curve
-
-
-def _estimate(ordered: Array, bounds: tuple[float, float], stretch: Stretch, ess: float) -> DensityCurve:
+    if _is_u_shaped(ordered, bounds, ess):
+        return _smooth_u(ordered, bounds, ess)
     stretched_bounds = stretch.apply(np.array(bounds))
     curve = _smooth_each_mode(stretch.apply(ordered), stretched_bounds, ess)
 
@@ -75,6 +70,30 @@ def _estimate(ordered: Array, bounds: tuple[float, float], stretch: Stretch, ess
             x[end] = bounds[end]
     y = curve.y / np.cosh(curve.x)
     return DensityCurve(x, y / np.trapezoid(y, x), curve.valleys)
+
+
+def _is_u_shaped(ordered: Array, bounds: tuple[float, float], ess: float) -> bool:
+    """Return whether draws are clearly denser beside each of two bounds than in the sparsest tenth between them."""
+    if not np.isfinite(bounds).all():
+        return False
+    reach = U_END * (bounds[1] - bounds[0])
+    weight = ess / len(ordered)
+    at_ends = _binned(ordered, np.array([bounds[0], bounds[0] + reach, bounds[1] - reach, bounds[1]]))[[0, -1]]
+    sparsest = _binned(ordered, np.linspace(*bounds, 11)).min() * 10 * U_END
+    return bool(2 * np.sqrt(weight * at_ends.min()) - 2 * np.sqrt(weight * sparsest) > U_DEPTH)
+
+
+def _smooth_u(ordered: Array, bounds: tuple[float, float], ess: float) -> DensityCurve:
+    """Smooth a U on the scale of the arcsine, where the kernel narrows towards both ends."""
+    low, high = bounds
+    angles = np.arccos(np.clip(1 - 2 * (ordered - low) / (high - low), -1, 1))
+    curve = _smooth(angles, np.array([0, np.pi]), BANDWIDTH_FACTOR * ess ** (-1 / 9) * angles.std(), ess)
+    x = low + (high - low) * (1 - np.cos(curve.x)) / 2
+    x[[0, -1]] = bounds
+    y = curve.y / np.sin(np.clip(curve.x, U_CUT, np.pi - U_CUT))
+    y[0] = y[: len(y) // 2].max()
+    y[-1] = y[len(y) // 2 :].max()
+    return DensityCurve(x, y / np.trapezoid(y, x), [int(y.argmin())])
 
 
 def mildest_stretch(ordered: Array) -> Stretch:
@@ -141,7 +160,6 @@ def _smooth(ordered: Array, bounds: Array, bandwidth: float, ess: float) -> Dens
     # A walker that sticks in a thin tail repeats one value, which is no evidence of a mode there.
     distinct = ordered[np.diff(ordered, prepend=-np.inf) > 0]
     evidence = blur(_binned(distinct, edges)) * min(ess / len(distinct), 1)
-    evidence *= kernel_inside.max() / kernel_inside  # Half of the kernel lies beyond a bound.
     # Twice the square root of a count has a standard error of one, whatever the count.
     valleys = find_valleys(2 * np.sqrt(evidence), VALLEY_DEPTH)
 

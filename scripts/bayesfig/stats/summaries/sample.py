@@ -65,6 +65,8 @@ class Sample(Continuous):
     @cached_property
     def is_flat(self) -> bool:
         """Whether the draws are spread evenly from the least to the greatest, to within their noise."""
+        if self.curve.valleys:
+            return False
         even = np.linspace(self.ordered[0], self.ordered[-1], len(self.ordered))
         return self.looks_flat(np.abs(self.ordered - even).max() / (even[-1] - even[0]))
 
