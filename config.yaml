@@ -3,8 +3,9 @@
 # Data become models, and models become figures and tables. Change anything here and run `make`:
 # only what depends on your change is rebuilt. docs/config.md lists every key.
 #
-# In a caption, {mode} quotes a computed number. `expect` holds numbers that a target must reproduce;
-# config.lock ties them to the target as shipped, so they step aside when you change it.
+# A `caption` holds for any numbers, and {mode} in it quotes a computed one. A `remark` is the lesson of the numbers
+# as shipped, and `expect` holds numbers that they must reproduce. config.lock ties both to the target as shipped, so
+# they step aside when you change it. A `note` credits data, or corrects the text that a figure comes from.
 
 title: Figures for a first course in Bayesian statistics
 seed: 1
@@ -12,11 +13,21 @@ interval: {kind: hdi, mass: 0.95}
 style: {theme: book}  # or print (greyscale), or slides
 
 sources:
-  kruschke: Kruschke, Doing Bayesian Data Analysis, chapter 2, by way of its Julia port
-  garden: The garden of forking paths, after McElreath and Fruehwald
-  martin: Martin, Bayesian Analysis with Python, section 1.9
-  mcmahan: McMahan, working with samples
-  wong: Wong, Monty Hall and the five-step workflow
+  kruschke:
+    title: Credibility, models and parameters
+    intro: After chapter 2 of John Kruschke's *Doing Bayesian Data Analysis*, whose figure numbers these are.
+  garden:
+    title: The garden of forking paths
+    intro: After Richard McElreath's *Statistical Rethinking*, and Josef Fruehwald's notes on it.
+  martin:
+    title: Communicating an analysis
+    intro: After section 1.9 of Osvaldo Martin's *Bayesian Analysis with Python*, whose figure numbers these are.
+  mcmahan:
+    title: Working with samples
+    intro: After lab 2 of Peter McMahan's course SOCI 620, which estimates an unemployment rate.
+  wong:
+    title: Monty Hall, and a workflow in five steps
+    intro: After Melissa Wong's introduction to Bayesian modelling in R.
 
 data:
   people:  # R's random stream with this seed gives the book's own 57 people
@@ -60,6 +71,7 @@ models:
       Intercept: normal(0, 100)
       height: normal(0, 100)
       sigma: half_cauchy(10)
+    sampler: {ess: 200000}  # The second decimal of the slope's HDI needs this many draws.
     expect:
       - {values: {height.mean: 4.127, height.sd: 0.769}, tolerance: 0.035, source: quadrature}
       - {values: {Intercept.mean: -123.09, Intercept.sd: 51.04}, tolerance: 2.3, source: quadrature}
@@ -152,13 +164,16 @@ studies:
     vary:
       priors.Intercept: ["normal(0, 10)", "normal(0, 30)", "normal(0, 100)", "normal(0, 300)", "normal(0, 1000)"]
     source: kruschke
-    caption: >
-      Height is not centred, so a prior on the intercept also pulls on the slope, whose mean moves from
-      {height.lowest_mean} to {height.highest_mean}.
+    heading: The slope under other priors
+    caption: The regression of Figure 2.5, fitted again under each prior for the intercept.
+    remark: >
+      Height is not centred, so that prior also pulls on the slope, whose mean moves from {height.lowest_mean} to
+      {height.highest_mean}.
   height_weight_calibration:  # run with: snakemake height_weight_calibration
     kind: calibration
     model: height_weight
     source: kruschke
+    heading: A check of the sampler
     caption: If the sampler is right, truths drawn from the prior rank evenly among their posteriors' draws.
 
 figures:
@@ -167,33 +182,39 @@ figures:
     kind: reallocation
     model: elimination
     source: kruschke
-    caption: >
-      Each posterior is the next prior. What is ruled out stays ruled out; the port wrongly gives B
-      its credibility back.
+    heading: Figure 2.1. Ruling out possibilities
+    caption: Each piece of evidence moves credibility between the possibilities, and each posterior is the next prior.
+    remark: What is ruled out stays ruled out, so in the end only D is left.
+    note: The Julia version of Kruschke's chapter gives B its credibility back in the second step, which is wrong.
     expect: {values: {posterior_1.B: 1/3, posterior_2.B: 0, posterior_2.C: 1/2, posterior_3.D: 1}, tolerance: 1e-9, source: closed form}
   kruschke_2_2:
     kind: reallocation
     model: exoneration
     source: kruschke
-    caption: Evidence for one suspect exonerates the others. The port leaves this figure out.
+    heading: Figure 2.2. Exoneration
+    caption: Credibility always sums to one, so what one suspect gains, the others lose.
+    remark: Once D is known to be responsible, the rest are cleared without any evidence about them.
     expect: {values: {prior.D: 1/4, posterior.D: 1}, tolerance: 1e-9, source: closed form}
   kruschke_2_3:
     kind: reallocation
     model: ball_sizes
     xlabel: Ball size
     source: kruschke
-    caption: >
-      Noisy measurements leave size 2 with {posterior.2:.0%} of the credibility. These bars are computed; the port's
-      are made up.
+    heading: Figure 2.3. Noisy measurements
+    caption: Each bar is the credibility of one size of ball, and its curve shows how balls of that size would measure.
+    remark: The data rule out no size, but leave size 2 with {posterior.2:.0%} of the credibility.
+    note: These bars are computed from the data. Those in the Julia version of Kruschke's chapter are not.
     expect: {values: {posterior.1: 0.1111, posterior.2: 0.5592, posterior.3: 0.3107, posterior.4: 0.0190}, tolerance: 1e-4, source: closed form}
   kruschke_2_4:
     kind: panels
-    share: y
+    share: both
     panels:
       - {kind: histogram, data: bell, candidate: "normal(10, 5)"}
       - {kind: histogram, data: bell, candidate: "normal(8, 6)"}
     source: kruschke
-    caption: The same {a.rows} values under two candidate descriptions.
+    heading: Figure 2.4. Candidate descriptions
+    caption: The same {a.rows} values under each candidate distribution.
+    remark: The first describes them better, so its parameter values are the more credible.
   kruschke_2_5:
     kind: panels
     panels:
@@ -201,17 +222,20 @@ figures:
       - {kind: posterior, model: height_weight, parameter: height, style: histogram, compare: 0,
          title: The slope's posterior, xlabel: Slope (pounds per inch)}
     source: kruschke
-    caption: >
-      The most credible slope is {b.mode} pounds per inch, with a {b.interval} from {b.lower} to {b.upper}.
-      The port draws a percentile interval and calls it an HDI.
-    expect: {values: {b.mode: 4.15, b.lower: 2.61, b.upper: 5.63}, tolerance: 0.15, source: quadrature}
+    heading: Figure 2.5. The slope of weight on height
+    caption: The most credible slope is {b.mode} pounds per inch, with a {b.interval} from {b.lower} to {b.upper}.
+    remark: A slope of zero lies far outside it.
+    note: The Julia version of Kruschke's chapter draws a percentile interval here, and calls it an HDI.
+    expect: {values: {b.mode: 4.15, b.lower: 2.61, b.upper: 5.63}, tolerance: 0.02, source: quadrature}
   kruschke_2_6:
     kind: regression
     model: height_weight
     show: intervals
     at: [53, 81]
     source: kruschke
-    caption: A posterior predictive check, with the {interval} of a new person's weight at each height.
+    heading: Figure 2.6. A posterior predictive check
+    caption: Each bar is the {interval} of a new person's weight at that height.
+    remark: Nearly all of the data fall within the bars, as they should.
     expect:
       - {values: {first.mean: 94.7, last.mean: 210.2}, tolerance: 2, source: printed}
       - {values: {first.lower: 37.5, first.upper: 153.0, last.lower: 151.5, last.upper: 268.1}, tolerance: 6, source: printed}
@@ -222,19 +246,23 @@ figures:
     at: observed
     interval: {kind: eti}
     source: kruschke
-    caption: The port's form of the check, at the heights that were observed.
+    heading: Predictions at the observed heights
+    caption: The check of Figure 2.6, with the {interval} of a new person's weight at heights that occur in the data.
   kruschke_2_6_ribbon:
     kind: regression
     model: height_weight
     show: ribbon
     interval: {kind: eti}
     source: kruschke
-    caption: The same predictions as a line and a ribbon.
+    heading: Predictions as a ribbon
+    caption: The check of Figure 2.6, with the {interval} of a new person's weight at every height.
   height_weight_pairs:
     kind: pairs
     model: height_weight
     source: kruschke
-    caption: Intercept and slope trade off almost exactly, with a correlation of {r.Intercept.height}.
+    heading: The joint posterior
+    caption: The parameters behind Figure 2.5, alone and in pairs.
+    remark: Intercept and slope trade off almost exactly, with a correlation of {r.Intercept.height}.
 
   # The garden of forking paths
   garden:
@@ -242,56 +270,69 @@ figures:
     model: marbles
     steps: 1
     source: garden
-    caption: Each bag allows {paths} paths. The more of them that give the data, the more plausible the bag.
+    heading: Counting the paths
+    caption: Each bag allows {paths} paths. The more of them that give the data, the more the data favour that bag.
     expect: {values: {ways.1: 3, ways.2: 8, ways.3: 9, paths: 64}, tolerance: 0, source: counting}
   globe_updates:
     kind: updates
     model: globe
     source: garden
-    caption: The posterior after each of {trials} tosses. These are densities; the source plots mass on a grid.
+    heading: Tossing the globe
+    caption: The prior, and how the posterior changes over {trials} tosses.
+    note: These are densities. Fruehwald's notes plot the probability of each point of a grid.
     expect: {values: {mean: 6/10, mode: 5/8}, tolerance: 1e-4, source: closed form}
   globe_steps:
     kind: updates
     model: globe
     layout: panels
     source: garden
+    heading: One toss at a time
     caption: Each toss reshapes the posterior that the last one left.
   globe_animation:
     kind: updates
     model: globe
     layout: animation
     source: garden
-    caption: The same updates, one at a time.
+    heading: The tosses, animated
+    caption: The posterior after each toss, with the earlier ones behind it.
   beta_binomial_mismatch:
     kind: likelihood
     model: six_in_nine
     against: beta(6, 3)
     source: garden
-    caption: Taking the counts as a beta's parameters misses the likelihood, by up to {largest_gap}.
+    heading: A first guess at the likelihood's shape
+    caption: The likelihood of {data} beside {against}, with each scaled to sum to one.
+    remark: Taking the counts as a beta's parameters misses the likelihood, by up to {largest_gap}.
   beta_binomial_match:
     kind: likelihood
     model: six_in_nine
     against: beta(7, 4)
     source: garden
-    caption: Add one to each count, and the beta has the likelihood's shape.
+    heading: A second guess
+    caption: The likelihood of {data} beside {against}. The beta that has its shape is {matching}.
+    remark: Add one to each count, and the two agree at every point.
     expect: {values: {largest_gap: 0}, tolerance: 1e-12, source: closed form}
   binomial_family:
     kind: binomial_family
     model: six_in_nine
     source: garden
-    caption: Each line holds p fixed and varies the count. The box holds the count fixed.
+    heading: A family of binomial distributions
+    caption: Each line holds $p$ fixed and varies the count. The box holds the count at {observed} and varies $p$.
   binomial_slice:
     kind: likelihood
     model: six_in_nine
     points: 10
     source: garden
-    caption: That box on its side is the likelihood, highest at {peak}.
+    heading: The likelihood as a slice
+    caption: The last figure's box, turned on its side, is the likelihood of {data}. Its highest dot is at {peak}.
     expect: {values: {peak: 2/3, highest: 1792/6561}, tolerance: 1e-9, source: closed form}
   step_prior:
     kind: triptych
     model: at_least_half
     source: garden
-    caption: What the prior rules out stays out, and the posterior mean is {mean}. The source defines this prior but never uses it.
+    heading: Prior, likelihood and posterior
+    caption: The posterior is the prior times the likelihood, rescaled. Its mean is {mean}.
+    remark: This prior rules out everything below one half, and no data can bring that back.
     expect: {values: {mean: 0.6814}, tolerance: 1e-4, source: closed form}
 
   # Martin
@@ -299,17 +340,17 @@ figures:
     kind: diagram
     model: coin
     source: martin
-    caption: Figure 1.14. The prior gives the coin's bias, and the bias gives each toss.
+    heading: Figure 1.14. A model as a diagram
+    caption: The prior gives the coin's bias, and the bias gives the tosses.
   beta_hdi:
     kind: posterior
     model: beta_sample
     use: draws
     centre: mean
     interval: {mass: 0.94}
-    title: $\theta$
-    xlabel: ""
     source: martin
-    caption: Figure 1.15. A sample's density, with its mean and its {interval}, from {lower} to {upper}.
+    heading: Figure 1.15. Summarising a posterior
+    caption: The density of a sample, with its centre and its {interval}, which runs from {lower} to {upper}.
     expect: {values: {mean: 0.24948, lower: 0.05724, upper: 0.43933}, tolerance: 1e-5, source: SciPy's draws}
 
   # McMahan
@@ -322,7 +363,8 @@ figures:
     show_interval: false
     y_axis: true
     source: mcmahan
-    caption: Draws from the posterior of the unemployment rate.
+    heading: A histogram of draws
+    caption: Draws from the posterior of the unemployment rate, $p$.
   samples_density: &density
     kind: posterior
     model: unemployment
@@ -331,39 +373,49 @@ figures:
     centre: []
     show_interval: false
     y_axis: true
-    xlim: [0, 0.2]
     source: mcmahan
-    caption: A density estimate that puts nothing below zero, beside the exact density.
+    heading: A density from draws
+    caption: A density that is estimated from the draws, beside the exact one. Neither puts anything below zero.
   samples_centres:
     <<: *density
     centre: [mode, median, mean]
-    caption: In a skewed sample the mode ({mode}), the median ({median}) and the mean ({mean}) differ.
+    heading: Three centres
+    caption: "The centres of the draws: mode {mode}, median {median} and mean {mean}."
+    remark: The long tail pulls the median above the mode, and the mean further still.
     expect: {values: {mean: 0.03846, median: 0.03269}, tolerance: 0.0028, source: closed form}
   samples_eti:
     <<: *density
     show_interval: true
     interval: {kind: eti, mass: 0.5}
-    caption: The {interval} leaves as much out on one side as on the other.
+    heading: A percentile interval
+    caption: The {interval} of the draws runs from {lower} to {upper}.
+    remark: It leaves as much out on one side as on the other.
   samples_hdi:
     <<: *density
     show_interval: true
     interval: {kind: hdi, mass: 0.5}
-    caption: The {interval} is the shortest, so it sits nearer the mode.
+    heading: A highest-density interval
+    caption: The {interval} of the draws runs from {lower} to {upper}.
+    remark: No shorter interval holds as much, and it sits nearer the mode than the percentile interval does.
   samples_tail:
     <<: *density
     shade: [{above: 0.1}, {above: 0.05, up_to: 0.1}]
-    caption: >
-      Two questions, answered by counting draws: {shade_1:.1%} and {shade_2:.1%}. The source asks the first and
-      computes the second.
+    heading: Probabilities by counting
+    caption: The probability of a range is the share of the draws that fall in it.
+    remark: Here {shade_1:%} lie above 0.1, and {shade_2:%} between 0.05 and 0.1.
+    note: McMahan's lab asks for the probability above 0.1, but computes that between 0.05 and 0.1.
     expect: {values: {exact.shade_1: 0.03092, exact.shade_2: 0.23838}, tolerance: 1e-5, source: closed form}
   samples_grid:
     kind: posterior
     model: unemployment_coarse
+    exact: true
     grid_lines: true
     centre: []
     show_interval: false
     source: mcmahan
-    caption: This grid is too coarse for this posterior, and puts {highest:.1%} of the mass on {mode}.
+    heading: A posterior on a grid
+    caption: The posterior at the points of a grid, beside the exact curve.
+    remark: This grid is too coarse, and puts {highest:%} of the probability on the one point {mode}.
     expect: {values: {highest: 0.884, mode: 0.05263}, tolerance: 0.0005, source: closed form}
   samples_grid_draws:
     kind: posterior
@@ -373,7 +425,9 @@ figures:
     show_interval: false
     shade: [{above: 0.1}]
     source: mcmahan
+    heading: Draws from a grid
     caption: Draws from a grid can only repeat its points, however many there are.
+    remark: So {shade_1:%} of these lie above 0.1, nearly four times the exact probability.
     expect:
       - {values: {mean: 0.0592}, tolerance: 0.0008, source: closed form}
       - {values: {shade_1: 0.116}, tolerance: 0.013, source: closed form}
@@ -385,14 +439,19 @@ figures:
     likelihood: true
     xlabel: Door with the car
     source: wong
-    caption: You chose A. Switching to C wins with probability {posterior.C}.
+    heading: The Monty Hall problem
+    caption: Where the car may be, before and after Monty opens a door.
+    remark: You chose A, and he opened B. Switching to C wins with probability {posterior.C:.2f}.
   mtcars_scatter:
     kind: scatter
     data: mtcars
     x: disp
     y: mpg
     source: wong
-    caption: Mileage falls with engine size in {rows} cars, but not along a line. Data from Motor Trend, by Henderson and Velleman.
+    heading: Mileage and engine size
+    caption: Each point is one of {rows} cars.
+    remark: Mileage falls with engine size, but not along a line.
+    note: Data from Motor Trend, by way of Henderson and Velleman (1981).
   epa_mileage:
     kind: panels
     default: false  # it needs a download; build it with: snakemake epa_mileage
@@ -401,34 +460,52 @@ figures:
       - {kind: histogram, data: epa, column: Displacement, bin_width: 20}
       - {kind: scatter, data: epa, x: Displacement, y: mpg}
     source: wong
-    caption: Where the priors come from. The US EPA's 1974 mileage guide, as transcribed by Melissa Wong.
+    heading: Evidence for the priors
+    caption: Mileage and engine size in {a.rows} other cars, from which priors can be chosen.
+    note: Data from the US EPA's 1974 mileage guide, as transcribed by Melissa Wong.
     expect: {values: {a.rows: 278, a.mean: 13.187, a.sd: 5.323}, tolerance: 0.001, source: the data}
-  mtcars_linear: {kind: workflow, model: mtcars_linear, source: wong}
-  mtcars_spline: {kind: workflow, model: mtcars_spline, source: wong}
+  mtcars_linear: {kind: workflow, model: mtcars_linear, source: wong, heading: A straight line}
+  mtcars_spline: {kind: workflow, model: mtcars_spline, source: wong, heading: A spline}
   mtcars_spline_weights:
     kind: forest
     model: mtcars_spline
     compare: 0
     source: wong
-    caption: The weight of each of the six splines.
-  mtcars_smooth: {kind: workflow, model: mtcars_smooth, source: wong}
+    heading: The spline's weights
+    caption: The curve is a weighted sum of basis functions, and these are the weights.
+    remark: They run from the smallest engines to the largest.
+  mtcars_smooth: {kind: workflow, model: mtcars_smooth, source: wong, heading: A penalised smooth}
 
 tables:
-  height_weight_data: {kind: data, data: people, rows: 5, source: kruschke, caption: The first of the book's people.}
-  height_weight_estimates: {kind: summary, model: height_weight, source: kruschke, caption: The fit behind Figure 2.5.}
+  height_weight_data:
+    kind: data
+    data: people
+    rows: 5
+    source: kruschke
+    heading: Heights and weights
+    caption: The first rows of the data, which has {rows} simulated people.
+    remark: They are the very people of Kruschke's book.
+  height_weight_estimates:
+    kind: summary
+    model: height_weight
+    source: kruschke
+    heading: The regression's estimates
+    caption: The fit behind Figure 2.5.
   marble_bags:
     kind: hypotheses
     model: marbles
     columns: [counts, marbles]
     source: garden
-    caption: Every bag that it could be.
+    heading: The possible bags
+    caption: Every bag that the marbles could have come from.
   marble_posterior:
     kind: hypotheses
     model: marbles
     step: 1
     columns: [marbles, ways, posterior, simulated]
     source: garden
-    caption: Counting the ways gives the posterior exactly; the source only simulates it.
+    heading: From ways to probabilities
+    caption: Counting the ways gives the posterior exactly, and a simulation comes near it.
     expect:
       - {values: {posterior.1: 0.15, posterior.2: 0.40, posterior.3: 0.45}, tolerance: 1e-9, source: closed form}
       - {values: {simulated.1: 0.15, simulated.2: 0.40, simulated.3: 0.45}, tolerance: 0.035, source: closed form}
@@ -437,13 +514,16 @@ tables:
     model: marbles
     columns: [marbles, prior, posterior]
     source: garden
-    caption: One more marble updates the last posterior.
+    heading: Drawing again
+    caption: What was believed before the last step is its prior.
+    remark: One more blue marble favours the bags that hold more blue.
     expect: {values: {posterior.1: 3/46, posterior.2: 16/46, posterior.3: 27/46}, tolerance: 1e-9, source: closed form}
   globe_counts:
     kind: counts
     model: globe
     source: garden
-    caption: Water and land, counted toss by toss.
+    heading: The tosses, counted
+    caption: The running count of each outcome.
     expect: {values: {successes: 5, failures: 3}, tolerance: 0, source: printed}
   samples_comparison:
     kind: comparison
@@ -457,7 +537,9 @@ tables:
       - {label: Fine grid, model: unemployment_fine}
       - {label: emcee, model: unemployment_emcee}
     source: mcmahan
-    caption: One posterior, reached five ways.
+    heading: The methods compared
+    caption: The posterior by each method. Numbers that come from draws have only the digits that the draws support.
+    remark: All agree but the coarse grid.
     expect:
       values: {Exact.mean: 0.03846, Exact.median: 0.03269, Exact.mode: 0.02, Exact.question_1: 0.03092,
                Exact.eti_lower: 0.01886, Exact.eti_upper: 0.05193, Exact.hdi_lower: 0.00892, Exact.hdi_upper: 0.03760,
@@ -468,10 +550,12 @@ tables:
     kind: hypotheses
     model: doors
     source: wong
-    caption: The likelihood is the chance that Monty opens B.
+    heading: Monty Hall in numbers
+    caption: The likelihood is the chance that Monty does what he did, if the car is behind that door.
     expect: {values: {posterior.A: 1/3, posterior.B: 0, posterior.C: 2/3}, tolerance: 1e-9, source: closed form}
   mtcars_models:
     kind: loo
     models: [mtcars_linear, mtcars_spline, mtcars_smooth]
     source: wong
-    caption: The three models, by how well they predict a car that they have not seen.
+    heading: The models compared
+    caption: The models, by how well they predict a car that they have not seen.

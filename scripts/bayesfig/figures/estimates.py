@@ -8,10 +8,13 @@ import numpy as np
 
 from bayesfig.core.arrays import Array
 from bayesfig.core.spec import Interval
+from bayesfig.plotting.outlines import are_whole
 from bayesfig.stats import summaries
 from bayesfig.stats.summaries import Marginal
 
 Centre = Literal["mode", "median", "mean"]
+
+STEADYING = 0.05  # the sd of the kernel that steadies a ribbon, as a share of its length
 
 
 def available_centre(wanted: Centre, marginals: list[Marginal]) -> Centre:
@@ -56,6 +59,23 @@ class Band:
             lower=np.maximum([region.lower for region in regions], draws.min(axis=0)),
             upper=np.minimum([region.upper for region in regions], draws.max(axis=0)),
         )
+
+    def steadied(self, draws: Array, interval: Interval) -> "Band":
+        """Return the band of a smooth curve, whose draws are (draw, point), without the jitter of its HDIs.
+
+        How an HDI divides what it leaves out between the two tails is the noisiest thing about it, and changes only
+        slowly along a curve. So that division is averaged over neighbouring points.
+        """
+        if interval.kind != "hdi" or are_whole(draws[:, [0, -1]]):
+            return self
+        below = (draws < self.lower).mean(axis=0)
+        above = (draws > self.upper).mean(axis=0)
+        places = np.linspace(0, 1, len(below))
+        weights = np.exp(-(((places[:, None] - places) / STEADYING) ** 2) / 2)
+        weights /= weights.sum(axis=1, keepdims=True)
+        shares = np.column_stack([weights @ below, 1 - weights @ above]).clip(0, 1)
+        lower, upper = np.transpose([np.quantile(column, own) for column, own in zip(draws.T, shares, strict=True)])
+        return replace(self, lower=lower, upper=upper)
 
     def divided(self, unit: float) -> "Band":
         """Return the band in multiples of a positive unit, as when counts become shares."""

@@ -1,9 +1,10 @@
 """One line of config for the five figures of a Bayesian workflow."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from bayesfig.core.errors import UserError
 from bayesfig.core.spec import Name, Text
 from bayesfig.exhibits.base import Exhibit
 from bayesfig.figures.base import Figure
@@ -39,6 +40,12 @@ class FiveSteps(Exhibit):
     x: Text | None = Field(None, description="The predictor to draw against.")
     form: FormName | None = Field(None, description="The form of both predictive checks, as in `predictive`.")
     by: Text | None = Field(None, description="A column that divides both checks into panels, as in `predictive`.")
+
+    @model_validator(mode="after")
+    def _has_no_remark(self) -> Self:
+        if self.remark:
+            raise UserError("a remark is about one figure; declare that step as a figure of its own", "remark")
+        return self
 
     def steps(self, model: Model) -> dict[str, Figure]:
         """Return the figures that this declaration stands for, by the ending of their names."""

@@ -32,6 +32,7 @@ from bayesfig.text.numbers import grouped, localised, number
 
 MOST_BY_DEFAULT = 6  # rows that fit a page
 TRACE_POINTS = 250  # More would print as a solid block.
+NOTE_ROOM = 1.4  # An axis is this much taller than its lines, to hold a diagnostic above them.
 RANK_BINS = 20
 LAGS = 20  # Saved draws are thinned, so their correlation should have died well before this.
 
@@ -78,7 +79,7 @@ class Diagnostics(ModelFigure):
 
     def natural_size(self, inputs: Inputs) -> Size:
         """Return the size of a row of three plots for each parameter."""
-        return FULL_WIDTH, 0.9 + 1.0 * len(self._names(inputs))
+        return FULL_WIDTH, 1.1 + 1.05 * len(self._names(inputs))
 
     def draw(self, canvas: Canvas, inputs: Inputs) -> None:
         """Draw a row for each parameter, with a line for each chain."""
@@ -97,15 +98,18 @@ class Diagnostics(ModelFigure):
             row.draw_autocorrelation(lag_ax)
             found = draws.diagnostics.get(name)
             if found:
-                rank_ax.set_title(rf"$\hat{{R}}$ = {number(found['r_hat'], 3)}", fontweight="normal")
-                lag_ax.set_title(_("ESS = {ess}", ess=grouped(found["ess_bulk"])), fontweight="normal")
+                _note(canvas, rank_ax, rf"$\hat{{R}}$ = {number(found['r_hat'], 3)}")
+                _note(canvas, lag_ax, _("ESS = {ess}", ess=grouped(found["ess_bulk"])))
                 canvas.state(found, name)
             elif draws.known:
-                lag_ax.set_title(_("independent draws"), fontweight="normal")
+                _note(canvas, lag_ax, _("independent draws"))
         trace_ax.set_xlabel(_("Draw"))
         rank_ax.set_xlabel(_("Rank (flat is good)"))
-        lag_ax.set_xlabel(_("Autocorrelation, by lag"))
+        lag_ax.set_xlabel(_("Lag"))
         marks.whole_ticks(lag_ax.xaxis)
+        if longest > TRACE_POINTS:
+            shown = _("Each trace shows {shown} of {total} draws", shown=TRACE_POINTS, total=grouped(longest))
+            canvas.key(None, shown)
         if self.parameters is None and len(names) < len(fit.parameters):
             canvas.key(None, _left_out(names, fit))
         canvas.describe(
@@ -122,6 +126,11 @@ class Diagnostics(ModelFigure):
             return _some_of_each_kind(model)
         with within("parameters"):
             return model.select(self.parameters)
+
+
+def _note(canvas: Canvas, ax: Axes, label: str) -> None:
+    """Write a diagnostic in the upper right corner of its plot, which chains that agree leave empty."""
+    canvas.note(ax, label, ax.get_xlim()[1], ax.get_ylim()[1], lift=-0.1, ha="right", escape="down")
 
 
 def _some_of_each_kind(model: BoundModel) -> list[str]:
@@ -187,14 +196,14 @@ class _Row:
         if self.marginal.heavy_tails:  # A few far draws would flatten all the others.
             ax.set_ylim(outlines.view(self.marginal))
             label = _("{label} (tails cut off)", label=label)
-        ax.set_title(label)
+        ax.set(title=label, ylabel=_("Value"))
 
     def draw_ranks(self, ax: Axes) -> None:
         """Draw each chain's histogram of ranks, which is flat if the chains agree."""
         shares = rank_shares(self.ranks)
         middles = (np.arange(RANK_BINS) + 0.5) / RANK_BINS
         self._lines(ax, "rank share", middles, shares, width=0.6, drawstyle="steps-mid")
-        ax.set(xlim=(0, 1), ylim=(0, max(2, 1.05 * shares.max())), yticks=[0, 1, 2])
+        ax.set(xlim=(0, 1), ylim=(0, max(2.3, NOTE_ROOM * shares.max())), yticks=[0, 1, 2], ylabel=_("Frequency"))
 
     def draw_autocorrelation(self, ax: Axes) -> None:
         """Draw each chain's autocorrelation against the lag."""
@@ -204,7 +213,8 @@ class _Row:
             correlations = autocorrelation(self.chains)
         lags = np.arange(correlations.shape[1])
         self._lines(ax, "autocorrelation", lags, correlations, width=0.6)
-        ax.set(ylim=(min(-0.15, correlations.min()), 1.05), yticks=[0, 1])
+        top = max(1.05, NOTE_ROOM * correlations[:, len(lags) // 4 :].max())
+        ax.set(xlim=(0, lags[-1]), ylim=(min(-0.15, correlations.min()), top), yticks=[0, 1], ylabel=_("Correlation"))
 
     def _lines(self, ax: Axes, layer: str, x: Array, lines: Array, width: float, drawstyle: str = "default") -> None:
         for index, y in enumerate(lines):

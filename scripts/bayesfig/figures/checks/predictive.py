@@ -80,14 +80,18 @@ class PredictiveFigure(SimulationFigure):
         return bool(problem.predictors or problem.rows_differ)
 
     def _ribbon(self, problem: Problem) -> RegressionFigure | None:
-        """Return a ribbon if one is asked for, or is a fair check: with one predictor, and rows that are alike."""
+        """Return a ribbon if one is asked for, or is a fair check."""
         if not isinstance(problem, PredictingProblem) or self.stands_alone:
             return None
-        has_spread = not problem.binary and not _has_no_mean_to_compare(problem)
-        is_fair = len(problem.predictors) == 1 and not problem.rows_differ and has_spread
-        if self.x or is_fair:
+        if self.x or suits_a_ribbon(problem):
             return RegressionFigure(kind="regression", model=self.model, outcome=self.outcome, x=self.x, show="ribbon")
         return None
+
+
+def suits_a_ribbon(problem: PredictingProblem) -> bool:
+    """Return whether a ribbon of new data is a fair check: with one predictor, and rows that are alike."""
+    has_spread = not problem.binary and not _has_no_mean_to_compare(problem)
+    return len(problem.predictors) == 1 and not problem.rows_differ and has_spread
 
 
 def _has_no_mean_to_compare(problem: Problem) -> bool:

@@ -9,6 +9,7 @@ from pydantic import Field
 from bayesfig.core.arrays import generator
 from bayesfig.core.spec import Text
 from bayesfig.exhibits.inputs import Inputs
+from bayesfig.figures.checks.predictive import suits_a_ribbon
 from bayesfig.figures.checks.simulation import SimulationFigure
 from bayesfig.figures.coding import baseline_phrase, outcome_phrase, sentences
 from bayesfig.figures.posterior.regression import RegressionFigure
@@ -34,7 +35,7 @@ class PriorFigure(SimulationFigure):
     """
 
     kind: Literal["prior"]
-    x: Text | None = Field(None, description="The predictor to draw prior lines against.")
+    x: Text | None = Field(None, description="Draw a ribbon against this predictor.")
 
     def check(self, inputs: Inputs) -> None:
         """Refuse a form that does not suit the model, and an unknown predictor."""
@@ -53,7 +54,7 @@ class PriorFigure(SimulationFigure):
         return self.comparison_size(model, self._lines(model) is not None)
 
     def draw(self, canvas: Canvas, inputs: Inputs) -> None:
-        """Compare the outcome's distribution, and for a regression, also draw lines from the prior."""
+        """Compare the outcome's distribution, and for a regression, also draw what the prior predicts."""
         fit = self.fitted(inputs)
         if fit.draws.prior is None or not _simulates(fit):
             _draw_priors(canvas, fit)
@@ -71,9 +72,12 @@ class PriorFigure(SimulationFigure):
         problem = model.problem
         if self.stands_alone or not isinstance(problem, PredictingProblem):
             return None
-        if problem.predictors and _simulates(model):
-            return RegressionFigure(kind="regression", model=self.model, outcome=self.outcome, x=self.x, draws="prior")
-        return None
+        if not problem.predictors or not _simulates(model):
+            return None
+        lines = RegressionFigure(kind="regression", model=self.model, outcome=self.outcome, x=self.x, draws="prior")
+        if self.x or suits_a_ribbon(problem):  # It is then what the `predictive` figure draws.
+            return lines.model_copy(update={"show": "ribbon"})
+        return lines
 
 
 def _simulates(model: BoundModel) -> bool:

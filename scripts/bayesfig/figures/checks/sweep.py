@@ -19,16 +19,18 @@ from bayesfig.plotting import marks, theme
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.plotting.pages import Size
 from bayesfig.quantities.fit import BoundModel
+from bayesfig.stats.summaries.marginal import interval_decimals
 from bayesfig.studies.sweep import Sweep, setting_label
 from bayesfig.text.labels import plain, series
 from bayesfig.text.language import _
-from bayesfig.text.numbers import separated
+from bayesfig.text.numbers import Rounded, separated
 from bayesfig.text.terms import interval_label
 
 MOST_BY_DEFAULT = 12
 MOST_ROWS = 30  # Past this many named values, a plot grows no taller.
 MOST_SERIES = len(theme.MARKERS)  # More are drawn alike, as a cloud.
 MOST_LARGE_DOTS = 40
+MOST_SLOTS = 12  # With more values, the series lie over one another, each at its own value.
 LOGARITHMIC_RATIO = 30  # Values that span this factor get a log axis.
 
 
@@ -79,7 +81,9 @@ class SweepFigure(Figure):
             own = rows[rows["parameter"] == name]
             plot.draw(ax, own, model.parameter_label(name))
             canvas.record(plot.interval, **own[[*sorted(sweep.vary), "parameter", centre, "lower", "upper"]])
-            canvas.state({f"lowest_{centre}": own[centre].min(), f"highest_{centre}": own[centre].max()}, name)
+            decimals = interval_decimals((own["upper"] - own["lower"]).max(), own["ess_bulk"].min())
+            extremes = {f"lowest_{centre}": own[centre].min(), f"highest_{centre}": own[centre].max()}
+            canvas.state({fact: Rounded.to(decimals, value) for fact, value in extremes.items()}, name)
         if not plot.is_numeric:
             for ax in axes[:: canvas.columns]:
                 ax.set_ylabel(plot.name(key))
@@ -126,6 +130,8 @@ class _SweepPlot:
     @property
     def values(self) -> list:
         """The values of the key along the axis."""
+        if self.is_numeric:
+            return sorted(self.sweep.vary[self.key])
         return self.sweep.vary[self.key]
 
     @property
@@ -144,9 +150,14 @@ class _SweepPlot:
         return self.sweep.is_numeric(self.key)
 
     @property
+    def has_slots(self) -> bool:
+        """Whether each number has a named slot for its series. On a scale, they would seem to be at other values."""
+        return self.is_numeric and self.series_count > 1 and len(self.values) <= MOST_SLOTS
+
+    @property
     def is_logarithmic(self) -> bool:
         """Whether the values are positive, and span enough for a log axis."""
-        return self.is_numeric and 0 < LOGARITHMIC_RATIO * min(self.values) <= max(self.values)
+        return self.is_numeric and not self.has_slots and 0 < LOGARITHMIC_RATIO * min(self.values) <= max(self.values)
 
     def name(self, key: str) -> str:
         """Return the label of a varied key."""
@@ -178,13 +189,10 @@ class _SweepPlot:
 
     def _positions(self, values: pd.Series, index: int) -> Array:
         """Return where a series's values lie along their axis. At each value, the series stand side by side."""
+        if self.is_numeric and not self.has_slots:
+            return values.to_numpy(float)
         off_centre = (index + 0.5) / self.series_count - 0.5
-        if not self.is_numeric:
-            return np.array([self.values.index(value) for value in values]) + 0.7 * off_centre
-        if self.is_logarithmic:
-            return values.to_numpy(float) * 1.3**off_centre
-        closest = np.diff(np.unique(self.values)).min()
-        return values.to_numpy(float) + 0.4 * closest * off_centre
+        return np.array([self.values.index(value) for value in values]) + 0.7 * off_centre
 
     def _style(self, index: int, is_cloud: bool) -> marks.IntervalStyle:
         if is_cloud:
@@ -201,6 +209,8 @@ class _SweepPlot:
             ax.set_xlabel(label)
             marks.name_ticks(ax.yaxis, np.arange(len(self.values)), [setting_label(value) for value in self.values])
             ax.set_ylim(len(self.values) - 0.5, -0.5)
+        if self.has_slots:
+            marks.name_ticks(ax.xaxis, np.arange(len(self.values)), [setting_label(value) for value in self.values])
+            ax.set_xlim(-0.5, len(self.values) - 0.5)
         if self.is_logarithmic:
-            ax.set_xscale("log")
-            ax.minorticks_off()
+            marks.log_axis(ax.xaxis)

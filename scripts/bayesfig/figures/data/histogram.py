@@ -87,7 +87,9 @@ class Histogram(Figure):
     def _draw_candidates(self, canvas: Canvas, ax: Axes, low: float, high: float) -> None:
         for index, text in enumerate(self.candidate):
             candidate = distributions.parse(text)
-            x, y = outlines.outline(summaries.of_distribution(candidate), low, high)
+            marginal = summaries.of_distribution(candidate)
+            first, last = outlines.view(marginal)  # A curve must come down to the axis, even where there are no data.
+            x, y = outlines.outline(marginal, min(low, first), max(high, last))
             curve = ax.plot(x, y, color=f"C{index + 1}", linestyle=marks.dashes(index), linewidth=theme.line(1.3))
             canvas.key(ax, _candidate_label(candidate), *curve)
             canvas.record(text, x=x, y=y)

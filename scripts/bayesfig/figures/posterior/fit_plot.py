@@ -17,11 +17,12 @@ from bayesfig.plotting.canvas import Canvas
 from bayesfig.plotting.marks import Handles
 from bayesfig.plotting.outlines import are_whole
 from bayesfig.quantities.fit import BoundModel
+from bayesfig.stats.summaries.marginal import interval_decimals
 from bayesfig.text.labels import literal, plain, series
 from bayesfig.text.language import _, ngettext
-from bayesfig.text.numbers import separated
+from bayesfig.text.numbers import Rounded, separated
 
-MOST_THICK_INTERVALS = 30  # More would touch.
+MOST_THICK_INTERVALS = 40  # More would touch.
 MOST_WIDE_DASHES = 12
 MOST_ROWS_ON_TOP = 300  # More points would bury the lines.
 MOST_HELD_NAMED = 3  # More would not fit under the axis.
@@ -107,8 +108,8 @@ class FitPlot:
             ribbon = marks.ribbon(self.ax, x, band.lower, band.upper, each.colour)
             return [*ribbon, *self.ax.plot(x, band.centres, color=each.colour, linestyle=dashes, zorder=5)]
         style = marks.IntervalStyle(each.colour, strength=0.45, width=2.2, marker_size=2, marker_width=1.2, zorder=1)
-        if len(x) > MOST_THICK_INTERVALS:
-            style = replace(style, width=1.2, marker_size=1.2)
+        if not self.x.is_factor and self._are_crowded(each.points):
+            style = replace(style, strength=0.7, width=0.4, marker="o", marker_size=0.45, marker_width=0)
         if self.x.is_factor:  # The data crowd round each level, so the interval goes on top.
             style = replace(style, strength=0.9, width=1.5, zorder=6)
             if len(x) * len(self.series) <= MOST_WIDE_DASHES:
@@ -121,6 +122,12 @@ class FitPlot:
             self.ax.plot(x, band.centres, color=each.colour, linestyle=dashes, linewidth=theme.line(0.7), zorder=5)
         return marks.intervals(self.ax, x, band.centres, band.lower, band.upper, style)
 
+    def _are_crowded(self, points: Array) -> bool:
+        """Return whether any two intervals are so close that thick bars would touch."""
+        if self.choices.log_x:
+            points = np.log(points)
+        return len(points) > 1 and MOST_THICK_INTERVALS * np.diff(points).min() < np.ptp(points)
+
     def _report_band(self, each: Series, band: Band) -> None:
         label = self.canvas.interval.label
         x = {self.data.x_column: each.points}
@@ -128,7 +135,8 @@ class FitPlot:
         if len(self.series) == 1:
             for end, at in (("first", 0), ("last", -1)):
                 facts = {band.centre: band.centres[at], "lower": band.lower[at], "upper": band.upper[at]}
-                self.canvas.state(facts, end)
+                decimals = interval_decimals(band.upper[at] - band.lower[at], len(self.values))
+                self.canvas.state({name: Rounded.to(decimals, value) for name, value in facts.items()}, end)
         self.canvas.state({"interval": label})
 
     def _fit_label(self, bands: list[Band]) -> str:

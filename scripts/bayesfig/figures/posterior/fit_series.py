@@ -18,7 +18,7 @@ from bayesfig.text.labels import literal
 Of = Literal["mean", "median", "prediction"]
 
 LINE_POINTS = 101
-RIBBON_POINTS = 41  # Each costs an interval of all the draws.
+RIBBON_POINTS = 61  # Each costs an interval of all the draws.
 MOST_OBSERVED_POINTS = 300  # with `at: observed`, for the same reason
 FURTHEST = 1e100  # Sums of squares of such values, and margins beyond them, are still finite.
 PAST_ANY_EXPONENT = 1e9  # Only an inverse that is exponential overflows at this.
@@ -162,6 +162,8 @@ def _band(each: Series, choices: Choices, values: Array, interval: Interval, rng
         # The shortest interval depends on the scale. On a log axis, that of the outcome itself would hang far down.
         logs = Band.of(np.log(draws), interval, bounded=True)
         band = replace(band, lower=np.exp(logs.lower), upper=np.exp(logs.upper))
+    if choices.show == "ribbon":
+        return band.steadied(draws, interval)
     return band
 
 

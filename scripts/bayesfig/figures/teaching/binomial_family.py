@@ -1,6 +1,6 @@
 """The binomial distributions that a proportion's likelihood cuts across."""
 
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -10,6 +10,7 @@ from matplotlib.patches import Rectangle
 from pydantic import Field
 
 from bayesfig.core import limits
+from bayesfig.core.arrays import Array
 from bayesfig.exhibits.inputs import Inputs
 from bayesfig.figures.teaching.proportion import ProportionFigure, tally
 from bayesfig.models.proportion import ProportionProblem
@@ -18,8 +19,12 @@ from bayesfig.plotting.canvas import Canvas
 from bayesfig.stats.distributions import Binomial
 from bayesfig.text.labels import literal
 from bayesfig.text.language import _
+from bayesfig.text.numbers import number
 
 MOST_TRIALS = 10_000
+MOST_LABELLED = 12  # More lines than this are keyed by a colour bar.
+SPIKE_CUT = 1.15  # as a multiple of the highest other peak
+BOX_MARGIN = 0.025  # as a share of the plot's height
 
 
 class BinomialFamilyFigure(ProportionFigure):
@@ -39,13 +44,29 @@ class BinomialFamilyFigure(ProportionFigure):
         colours = ScalarMappable(Normalize(0, 1), theme.ramp())
         dot_size = theme.dot(_dot_size(len(counts)))
 
+        values = np.linspace(0, 1, self.points)
+        family = np.array([np.exp(Binomial(problem.trials, p).log_density(counts)) for p in values])
+        # At 0 and 1 a single count is certain. Those spikes would squash the other lines, so they are cut off.
+        top = 1.0
+        if self.points > 2:
+            top = min(SPIKE_CUT * family[1:-1].max(), 1)
+
         ax = canvas.axes()
-        for p in np.linspace(0, 1, self.points):
-            chances = np.exp(Binomial(problem.trials, p).log_density(counts))
-            ax.plot(counts, chances, "o-", color=colours.to_rgba(p), linewidth=theme.line(0.7), markersize=dot_size)
+        for p, chances in zip(values, family, strict=True):
+            style = {"color": colours.to_rgba(p), "linewidth": theme.line(0.7), "markersize": dot_size}
+            if chances.max() > top:
+                _draw_spike(canvas, ax, chances, top, style)
+            else:
+                ax.plot(counts, chances, "o-", **style)
             canvas.record("probability", p=p, x=counts, y=chances)
-        _box_observed(canvas, ax, problem)
-        marks.colour_bar(ax, colours, self.chance_label(inputs))
+        _box_observed(canvas, ax, problem, family[:, problem.successes].clip(max=top).max(), top)
+        if self.points <= min(MOST_LABELLED, len(counts)):
+            for p, chances in zip(values, family, strict=True):
+                label = number(p, _decimals(p))
+                canvas.note(ax, label, chances.argmax(), min(chances.max(), top), lift=0.8, fontsize=theme.em(0.8))
+            canvas.key(ax, _("Each peak is labelled with {parameter}", parameter=self.chance_label(inputs)))
+        else:
+            marks.colour_bar(ax, colours, self.chance_label(inputs))
         ax.set(xlabel=_count_label(problem), ylabel=_("Probability"))
         marks.whole_ticks(ax.xaxis)
         canvas.state({"observed": problem.successes, "trials": problem.trials})
@@ -73,12 +94,26 @@ def _count_label(problem: ProportionProblem) -> str:
     return _("Count of “{outcome}” in {trials} trials", outcome=literal(problem.success), trials=problem.trials)
 
 
-def _box_observed(canvas: Canvas, ax: Axes, problem: ProportionProblem) -> None:
-    """Draw a box round the observed count, tall enough for the value of p that makes it likeliest."""
-    likeliest = problem.successes / max(problem.trials, 1)
-    bottom = -0.025
-    top = float(problem.likelihood(np.array(likeliest))) + 0.05
-    box = Rectangle((problem.successes - 0.4, bottom), 0.8, top - bottom, fill=False, zorder=4)
+def _decimals(p: float) -> int:
+    if p in (0, 1):
+        return 0
+    return 2
+
+
+def _draw_spike(canvas: Canvas, ax: Axes, chances: Array, top: float, style: dict[str, Any]) -> None:
+    """Draw a distribution that has one certain count, as a line along zero and an arrow that stops at `top`."""
+    certain = int(chances.argmax())
+    others = np.delete(np.arange(len(chances)), certain)
+    ax.plot(others, chances[others], "o-", **style)
+    ax.plot([certain, certain], [0, top], **style)
+    ax.plot([certain], [top], "^", color=style["color"])
+    canvas.key(ax, _("rises to 1"), *ax.plot([], [], "^", color=theme.GREY))
+
+
+def _box_observed(canvas: Canvas, ax: Axes, problem: ProportionProblem, highest: float, top: float) -> None:
+    """Draw a box round every line's dot at the observed count. The highest is given, and the top of the plot."""
+    margin = BOX_MARGIN * top
+    box = Rectangle((problem.successes - 0.3, -margin), 0.6, highest + 2 * margin, fill=False, zorder=4)
     box.set(edgecolor=theme.ACCENT, linewidth=theme.line())
     ax.add_patch(box)
-    canvas.note(ax, _("observed: {count}", count=problem.successes), problem.successes, top, color=theme.ACCENT)
+    canvas.key(ax, _("observed: {count}", count=problem.successes), box)

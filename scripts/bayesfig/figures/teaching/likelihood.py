@@ -16,6 +16,7 @@ from bayesfig.plotting import marks, outlines, theme
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.stats import distributions
 from bayesfig.stats.distributions import DistributionText
+from bayesfig.text.labels import plain
 from bayesfig.text.language import _
 from bayesfig.text.numbers import number
 
@@ -60,7 +61,9 @@ class LikelihoodFigure(ProportionFigure):
 
         peak = p[likelihood.argmax()]
         canvas.record("likelihood", x=p, y=likelihood)
-        canvas.state({"peak": peak, "highest": likelihood.max()})
+        canvas.state({"peak": peak, "highest": likelihood.max(), "data": plain(tally(problem))})
+        matching = distributions.Distribution("beta", (problem.successes + 1, problem.trials - problem.successes + 1))
+        canvas.state({"matching": plain(_name(matching))})
         canvas.describe(
             _(
                 "{likelihood} at {count} values of p, highest at {peak}.",
@@ -83,6 +86,10 @@ def _draw_rival(canvas: Canvas, ax: Axes, text: str, p: Array, likelihood: Array
     rival = distributions.parse(text)
     density = rival.density(p)
     shares = density / density.sum()
-    canvas.key(ax, f"${prior_node('', '', rival).right}$", *marks.rings(ax, p, shares))
+    canvas.key(ax, _name(rival), *marks.rings(ax, p, shares))
     canvas.record(text, x=p, y=shares)
-    canvas.state({"largest_gap": np.abs(likelihood - shares).max()})
+    canvas.state({"largest_gap": np.abs(likelihood - shares).max(), "against": plain(_name(rival))})
+
+
+def _name(distribution: distributions.Distribution) -> str:
+    return f"${prior_node('', '', distribution).right}$"

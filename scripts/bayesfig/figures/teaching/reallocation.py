@@ -131,7 +131,7 @@ class _BarChart:
         if noise and is_labelled and has_bells:
             self._draw_bells(ax, stage, heights, noise)
         if is_labelled:
-            self._number_bars(ax, heights, backed=has_bells)
+            self._number_bars(ax, heights, in_a_row=has_bells)
         self._report(stage, index, heights)
 
     def _scale(self, ax: Axes, stage: str, heights: Array) -> None:
@@ -153,17 +153,19 @@ class _BarChart:
         for name, centre, height in zip(self.problem.possibilities, centres, heights, strict=True):
             z = (x - centre) / noise
             bell = height * np.exp(-(z**2) / 2)
-            ax.plot(x, bell, color=theme.tint(theme.MAIN, 0.8), linewidth=theme.line(0.6))
+            curve = ax.plot(x, bell, color=theme.tint(theme.MAIN, 0.8), linewidth=theme.line(0.6))
+            if stage == "prior":
+                self.canvas.key(ax, _("the measurements that each would give"), *curve)
             self.canvas.record(f"{stage} curve", possibility=name, x=x, y=bell)
         ax.set_xlim(x[0], x[-1])
 
-    def _number_bars(self, ax: Axes, heights: Array, backed: bool) -> None:
-        backing = theme.BACKING if backed else None
+    def _number_bars(self, ax: Axes, heights: Array, in_a_row: bool) -> None:
+        """Write each bar's height above it, or in one row above the highest, which is clear of the curves."""
         for x, height in zip(self.positions, heights, strict=True):
             label = number(height, 2)
             if height < 0.005 or height == 1:  # Two decimals would make the one zero, and the other look rounded.
                 label = localised(f"{height:.1g}")
-            self.canvas.note(ax, label, float(x), height, lift=0.25, bbox=backing)
+            self.canvas.note(ax, label, float(x), heights.max() if in_a_row else height, lift=0.25)
 
     def _report(self, stage: str, index: int, heights: Array) -> None:
         possibilities = self.problem.possibilities

@@ -24,9 +24,10 @@ from bayesfig.plotting.pages import Size
 from bayesfig.plotting.shape import Bars, Shape, shape_of
 from bayesfig.text.labels import literal, plain
 from bayesfig.text.language import _
-from bayesfig.text.numbers import localised, number
+from bayesfig.text.numbers import grouped, localised, number
 
 MOST_STEPS = 42  # seven rows of six panels, which fill a page
+MOST_KEYED = 12  # More steps have a colour bar for a key, and panels with short titles.
 MANY_STEPS = 15  # From here on, overlaid lines are thinner.
 
 
@@ -36,7 +37,22 @@ class Step:
 
     seen: int
     counts: str  # such as "W: 2, L: 1"
+    outcome: str  # of the last observation, or nothing before the first
     shape: Shape
+
+    @property
+    def name(self) -> str:
+        """Its number and what was observed at it, such as "3: W"."""
+        if not self.seen:
+            return _("Prior")
+        return f"{self.seen}: {self.outcome}"
+
+    @property
+    def title(self) -> str:
+        """Its name with the counts so far."""
+        if not self.seen:
+            return _("Prior")
+        return _("Step {step}: {outcome} ({counts})", step=self.seen, outcome=self.outcome, counts=self.counts)
 
     def trace(self, ax: Axes, **style: Any) -> Line2D:
         """Draw it as a line. On a coarse grid the line only links the points, which are dots."""
@@ -108,15 +124,17 @@ class Updates(ProportionFigure):
         if isinstance(steps[0].shape, Bars):
             ax.set_xlim(-0.05, 1.05)
 
+        if len(steps) <= problem.trials:
+            canvas.key(None, _("{shown} of {total} steps", shown=len(steps) - 1, total=grouped(problem.trials)))
+
         final = problem.posterior()
         canvas.state({"successes": problem.successes, "trials": problem.trials, "mean": final.mean, "mode": final.mode})
-        peak = number(final.mode)
         canvas.describe(
             _(
-                "The distribution of {parameter} narrows over {count} steps, to a peak at {peak}.",
+                "The distribution of {parameter} over {count} steps, after which its mean is {mean}.",
                 parameter=plain(label),
                 count=problem.trials,
-                peak=peak,
+                mean=number(final.mean),
             )
         )
 
@@ -131,7 +149,10 @@ def _step(problem: ProportionProblem, seen: int) -> Step:
     so_far = problem.given(problem.observed[:seen])
     failure, success = map(literal, problem.outcome_names)
     counts = f"{success}: {so_far.successes}, {failure}: {seen - so_far.successes}"
-    return Step(seen, counts, shape_of(so_far.posterior(), (0, 1)))
+    outcome = ""
+    if seen:
+        outcome = success if problem.observed[seen - 1] else failure
+    return Step(seen, counts, outcome, shape_of(so_far.posterior(), (0, 1)))
 
 
 def _draw_overlay(canvas: Canvas, ax: Axes, steps: list[Step], last_label: str) -> None:
@@ -145,6 +166,11 @@ def _draw_overlay(canvas: Canvas, ax: Axes, steps: list[Step], last_label: str) 
         else:
             width = 0.6
         line = step.trace(ax, color=colours.to_rgba(np.array(step.seen)), linewidth=theme.line(width))
+        if len(steps) <= MOST_KEYED:
+            line.set_linestyle(marks.dashes(last - step.seen))
+            canvas.key(ax, step.name, line)
+    if len(steps) <= MOST_KEYED:
+        return
     canvas.key(ax, last_label, line)
     marks.colour_bar(ax, colours, _("Observations so far"), MaxNLocator(9, integer=True, steps=TICK_STEPS))
 
@@ -153,11 +179,12 @@ def _draw_panels(canvas: Canvas, axes: list[Axes], steps: list[Step]) -> None:
     previous = None
     for ax, step in zip(axes, steps, strict=True):
         canvas.key(None, _("after this step"), *step.fill(ax, 0.35))
-        title = _("Prior")
         if previous:
             line = previous.trace(ax, color=theme.GREY, linestyle=theme.DASHES[1], linewidth=theme.line(0.6))
             canvas.key(None, _("before it"), line)
-            title = step.counts
+        title = step.title
+        if len(steps) > MOST_KEYED:
+            title = step.name
         ax.set_title(title, fontweight="normal", fontsize=theme.em(0.9))
         ax.set_xticks([0, 0.5, 1], ["0", localised("0.5"), "1"])
         previous = step
@@ -177,12 +204,11 @@ def _draw_frames(canvas: Canvas, ax: Axes, steps: list[Step], heading: str | Non
     """Draw every step twice, faint and filled. Each frame shows one filled, and those before it faint."""
     faint = [step.trace(ax, color=theme.FAINT, linewidth=theme.line(0.6), zorder=0) for step in steps]
     filled = [step.fill(ax, 0.3) for step in steps]
+    canvas.key(ax, _("earlier steps"), *ax.plot([], [], color=theme.FAINT, linewidth=theme.line(0.6)))
 
     def show(frame: int) -> None:
         """Make the axes show the step with this index."""
-        title = _("Prior")
-        if frame > 0:
-            title = _("Step {step} ({counts})", step=steps[frame].seen, counts=steps[frame].counts)
+        title = steps[frame].title
         if heading:
             title = f"{heading}: {title}"
         ax.set_title(title)

@@ -26,8 +26,8 @@ MARGIN = 3
 KERNEL_REACH = 5
 # A dip counts as a valley between two modes when it is this many standard errors deep.
 VALLEY_DEPTH = 5
-# The ends of a U are this share of its range, and stand this many standard errors above its bottom.
-U_END = 0.02
+# The ends of a U are the outermost of this many bins, and stand this many standard errors above its bottom.
+U_BINS = 50
 U_DEPTH = 4
 U_CUT = 0.05  # in radians from each end, within which the density is not taken to rise any further
 
@@ -73,14 +73,15 @@ def estimate(ordered: Array, bounds: tuple[float, float], stretch: Stretch, ess:
 
 
 def _is_u_shaped(ordered: Array, bounds: tuple[float, float], ess: float) -> bool:
-    """Return whether draws are clearly denser beside each of two bounds than in the sparsest tenth between them."""
+    """Return whether each half of a bounded range is densest at its bound, and clearly denser there than between."""
     if not np.isfinite(bounds).all():
         return False
-    reach = U_END * (bounds[1] - bounds[0])
-    weight = ess / len(ordered)
-    at_ends = _binned(ordered, np.array([bounds[0], bounds[0] + reach, bounds[1] - reach, bounds[1]]))[[0, -1]]
-    sparsest = _binned(ordered, np.linspace(*bounds, 11)).min() * 10 * U_END
-    return bool(2 * np.sqrt(weight * at_ends.min()) - 2 * np.sqrt(weight * sparsest) > U_DEPTH)
+    counts = _binned(ordered, np.linspace(*bounds, U_BINS + 1)) * ess / len(ordered)
+    sparsest = counts.reshape(10, -1).mean(axis=1).min()
+    scores = 2 * np.sqrt(counts)  # Each has a standard error of one.
+    ends = scores[[0, -1]]
+    highest = scores.reshape(2, -1).max(axis=1)
+    return bool((highest - ends < U_DEPTH).all() and ends.min() - 2 * np.sqrt(sparsest) > U_DEPTH)
 
 
 def _smooth_u(ordered: Array, bounds: tuple[float, float], ess: float) -> DensityCurve:
