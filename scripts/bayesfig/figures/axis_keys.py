@@ -106,9 +106,15 @@ class AxisKeys:
         if not axes:
             raise UserError(f"this figure shows no {self.side} axis", f"{self.side}label")
         labelled = [axis for axis in axes if axis.get_label_text()]
+        if label and len({axis.get_label_text() for axis in labelled}) > 1:
+            raise UserError(
+                f"the plots have different things on their {self.side} axes, which one label cannot name. "
+                "Name each under `labels`, or draw them as `panels`",
+                f"{self.side}label",
+            )
         for axis in labelled or axes:
-            kept = canvas.kept.get(axis)
-            if kept and label:
-                axis.set_label_text(f"{label}\n({kept})")
-            else:
-                axis.set_label_text(kept or label)
+            lines = [label]
+            if remark := canvas.kept.get(axis):
+                lines.append(f"({remark})")
+            lines += [line for line in axis.get_label_text().splitlines()[1:] if line.startswith("(")]
+            axis.set_label_text("\n".join(dict.fromkeys(filter(None, lines))))

@@ -146,12 +146,16 @@ class Canvas:
         rows = math.ceil(count / columns)
         cells = list(self.grid(rows, columns, **options).flat)
         for spare in range(count, len(cells)):
-            cells[spare].remove()
-            self.drawn.remove(cells[spare])
-            del self.page.widths[cells[spare]]
+            self.discard(cells[spare])
             above = cells[spare - columns]
             above.tick_params(labelbottom=True)
         return cells[:count]
+
+    def discard(self, ax: Axes) -> None:
+        """Remove a cell of a grid that is not needed."""
+        ax.remove()
+        self.drawn.remove(ax)
+        del self.page.widths[ax]
 
     def arrange(self, count: int, wish: int) -> int:
         """Return how many of `count` things go in a row, where the natural size has `wish`."""
@@ -185,7 +189,10 @@ class Canvas:
         return self.aims.get(side, self.drawn)
 
     def keep(self, axis: Axis, remark: str) -> None:
-        """Name the part of an axis's label that a user's own label must not remove, such as what is held fixed."""
+        """Name the part of an axis's label that a user's own label must not remove, such as what a mark means.
+
+        A further line of the label that is in brackets is kept without being named.
+        """
         self.kept[axis] = remark
 
     def layer(self, name: str) -> AbstractContextManager[None]:

@@ -56,6 +56,12 @@ def prepare(ax: Axes, canvas_width: float) -> None:
             axis.set_label_text(f"{axis.get_label_text()} ({remark})".strip())
 
 
+def start_at(axis: Axis, lowest: float) -> None:
+    """Remove an axis's own ticks below a value."""
+    if isinstance(axis.get_major_locator(), MaxNLocator):
+        axis.set_major_locator(FixedLocator([place for place in axis.get_majorticklocs() if place >= lowest]))
+
+
 def freeze(axis: Axis) -> None:
     """Fix the ticks and the label's place, which matplotlib would work out afresh, many times, for each format."""
     if isinstance(axis.get_major_formatter(), Numbers):

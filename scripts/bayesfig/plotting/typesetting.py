@@ -78,8 +78,11 @@ def _place_notes(page: Page, ax: Axes) -> None:
         else:
             note.remove()
     if in_view:
+        floor = ax.get_ylim()[0]
         page.marks_shares[ax] = notes.place(ax, in_view, may_stretch=ax.yaxis not in page.limited)
         ticks.space(ax.yaxis)
+        if ax.get_ylim()[0] < floor:  # The strip that was added for labels is no part of the scale.
+            ticks.start_at(ax.yaxis, floor)
 
 
 def _wrap(text: Text, whole: str, room: float) -> bool:

@@ -61,6 +61,7 @@ class PredictiveFigure(SimulationFigure):
             self.compare(canvas, fit, "posterior", fit.draws.flat, None)
             return
         left, right = canvas.flow(2, 2)
+        canvas.aim(x=[left], y=[left])
         replicates = self.compare(canvas, fit, "posterior", fit.draws.flat, left)
         ribbon = self._ribbon(problem)
         if ribbon:

@@ -63,6 +63,7 @@ class PriorFigure(SimulationFigure):
         lines = self._lines(fit)
         if lines:
             left, right = canvas.flow(2, 2)
+            canvas.aim(x=[left], y=[left])
             self.compare(canvas, fit, "prior", values, left)
             lines.draw_on(right, canvas, inputs)
         else:

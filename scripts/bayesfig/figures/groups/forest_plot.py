@@ -6,8 +6,9 @@ from typing import Any, Self
 import numpy as np
 
 from bayesfig.core.arrays import Array
+from bayesfig.figures import rows
 from bayesfig.figures.estimates import Band
-from bayesfig.figures.groups import in_view, rows
+from bayesfig.figures.groups import in_view
 from bayesfig.figures.groups.studies import Studies
 from bayesfig.plotting import marks, theme
 from bayesfig.plotting.canvas import Canvas
@@ -23,6 +24,9 @@ NEW_STUDIES = 10  # for each draw, which steadies the ends of their interval
 GAP = 0.5  # rows, before the overall effect and between sections
 DODGE = 0.17  # rows, by which the observed effect lies above the middle of its row, and the pooled one below
 DIAMOND_HEIGHT = 0.36
+ROW_HEIGHT = 0.2  # inches
+NARROWEST = 5.0  # book inches. On a narrower page, the names and numbers stand over their rows.
+FLATTENED = 0.45  # The marks then keep to this share of their usual part of a row.
 SQUARE_SIZES = (0.55, 1.6)  # of the least and the most precise study, as multiples of the theme's marker
 MARGIN = 0.05  # of the axis, at each end
 DIGITS = 2  # of a typical interval's half width
@@ -89,7 +93,9 @@ class ForestPlot:
         self.drawn: dict[str, list[Effects]] = {}  # by their layer of the CSV
         self.place = 0.0  # of the next row
         self.labels: dict[float, str] = {}
-        self.bold: list[int] = []
+        self.bold: list[float] = []
+        self.is_narrow = canvas.width < NARROWEST
+        self.flattening = FLATTENED if self.is_narrow else 1
         self.columns: dict[str, list[Effects]] = {N_("Observed"): [], N_("Pooled"): []}
 
     def draw(self, sections: list[Section], sort: bool) -> None:
@@ -133,7 +139,7 @@ class ForestPlot:
     def _add_label(self, label: str, bold: bool = False) -> Array:
         """Name the next row, and return its place as (1,)."""
         if bold:
-            self.bold.append(len(self.labels))
+            self.bold.append(self.place)
         self.labels[self.place] = label
         self.place += 1
         return np.array([self.place - 1])
@@ -163,9 +169,9 @@ class ForestPlot:
         self.columns["Observed"].append(observed)
         if self.studies.vary:
             self.columns["Pooled"].append(pooled)
-            self._draw_squares(studies, observed, places - DODGE)
+            self._draw_squares(studies, observed, places - DODGE * self.flattening)
             style = marks.IntervalStyle(strength=0.7, width=1.2, marker="o", marker_size=0.9)
-            self._draw_pooled(replace(pooled, places=places + DODGE), style)
+            self._draw_pooled(replace(pooled, places=places + DODGE * self.flattening), style)
         else:
             self._draw_squares(studies, observed, places)
 
@@ -209,7 +215,7 @@ class ForestPlot:
             self._add_label(_("Overall"), bold=not section.heading), draws, "overall", [section.key]
         )
         [place], [centre], [lower], [upper] = overall.places, overall.centres, overall.lower, overall.upper
-        corners = place + DIAMOND_HEIGHT * np.array([0, 1, 0, -1])
+        corners = place + DIAMOND_HEIGHT * self.flattening * np.array([0, 1, 0, -1])
         self.ax.fill([lower, centre, upper, centre], corners, color=theme.MAIN, linewidth=0, zorder=3)
         self.ax.vlines(centre, top, place, theme.MAIN, linestyle=theme.DASHES[2], linewidth=theme.line(0.6), zorder=0.5)
         self._state(overall, section, "overall")
@@ -258,20 +264,20 @@ class ForestPlot:
         style: dict[str, Any] = {"color": theme.INK, "markersize": theme.dot(0.7), "clip_on": False}
         for each in self.columns["Observed"]:
             for end, marker, is_cut in ((lowest, "<", each.lower < lowest), (highest, ">", each.upper > highest)):
-                places = each.places[is_cut] - DODGE * self.studies.vary
+                places = each.places[is_cut] - DODGE * self.flattening * self.studies.vary
                 self.ax.plot(np.full(len(places), end), places, marker, in_layout=False, **style)
 
     def _finish(self, moderators: list[str]) -> None:
         ax = self.ax
-        rows.name_rows(ax, np.array(list(self.labels)), list(self.labels.values()), self.bold)
-        ax.set_ylim(self.place - GAP - 0.3, -0.7)
         widths = np.concatenate([each.upper - each.lower for each in self.columns["Pooled"]])
         decimals = max(0, decimals_for(float(np.median(widths)) / 2, DIGITS))
         columns: dict[str, dict[float, str]] = {}
         for heading, parts in self.columns.items():
             for effects in parts:
                 columns.setdefault(_(heading), {}).update(effects.texts(decimals))
-        rows.add_columns(ax, columns)
+        words = rows.Rows(self.labels, columns, self.bold)
+        words.write(self.canvas, ax, above=self.is_narrow, row_height=ROW_HEIGHT)
+        ax.set_ylim(top=min(ax.get_ylim()[1], -0.7))  # Studies without names begin above their label.
 
         label = self.studies.label
         if self.is_ratio:

@@ -1,6 +1,6 @@
 """The forest plot of a meta-analysis."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 import pandas as pd
@@ -11,14 +11,15 @@ from bayesfig.core.arrays import Array
 from bayesfig.core.errors import UserError, require
 from bayesfig.core.spec import Number, Text
 from bayesfig.exhibits.inputs import Inputs
+from bayesfig.figures import rows
 from bayesfig.figures.base import ModelFigure
-from bayesfig.figures.groups import forest_plot, indexed, rows, varying
+from bayesfig.figures.groups import forest_plot, indexed, varying
 from bayesfig.figures.groups.forest_plot import ForestPlot, Section
 from bayesfig.figures.groups.indexed import Indexed
 from bayesfig.figures.groups.indexed_pooling import IndexedStudies
 from bayesfig.figures.groups.studies import Grouped, Reported, Studies
 from bayesfig.figures.groups.varying import Varying
-from bayesfig.figures.sizes import FULL_WIDTH, TITLE_HEIGHT
+from bayesfig.figures.sizes import TITLE_HEIGHT
 from bayesfig.models.regression.problem import RegressionProblem
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.plotting.pages import Size
@@ -28,7 +29,6 @@ from bayesfig.text.language import _
 
 MOST_SUBGROUPS = 12
 MOST_SUBGROUPS_UNASKED = 6
-ROW_HEIGHT = 0.2  # inches
 FRAME_HEIGHT = 1.0  # for the legend, the headings and the axis
 PLOT_WIDTH = 4.9  # with the columns of numbers
 
@@ -53,6 +53,7 @@ class MetaAnalysis(ModelFigure):
     )
     compare: Number | None = Field(None, description="A value to mark with a line; by default no effect, if in view.")
     sort: bool = Field(False, description="Order the studies by their observed effect.")
+    refuses: ClassVar[tuple[str, ...]] = ("ylim", "yscale", "yticks")  # Its rows have names.
 
     def check(self, inputs: Inputs) -> None:
         """Refuse a model that has no studies, and unknown columns."""
@@ -69,10 +70,10 @@ class MetaAnalysis(ModelFigure):
         names = [forest_plot.NEW_STUDY, *(section.heading for section in sections)]
         if forest_plot.are_named(sections):
             names += self._names(model)
-        height = FRAME_HEIGHT + ROW_HEIGHT * forest_plot.height_in_rows(sections)
+        height = FRAME_HEIGHT + forest_plot.ROW_HEIGHT * forest_plot.height_in_rows(sections)
         if self.title:
             height += TITLE_HEIGHT
-        return min(PLOT_WIDTH + rows.width_of_names(names), FULL_WIDTH + 0.4), height
+        return PLOT_WIDTH + rows.width_of_names(names), height
 
     def draw(self, canvas: Canvas, inputs: Inputs) -> None:
         """Draw the studies and what they add up to."""

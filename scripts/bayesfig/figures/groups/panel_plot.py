@@ -10,12 +10,11 @@ from matplotlib.artist import getp
 from matplotlib.axes import Axes
 
 from bayesfig.core.arrays import Array, subsample
+from bayesfig.figures import rows
 from bayesfig.figures.estimates import Band
-from bayesfig.figures.groups import rows
 from bayesfig.figures.groups.lines import Lines
 from bayesfig.figures.groups.pooling import thinned
 from bayesfig.figures.observed import CENSORED_MARKS, jittered_outwards
-from bayesfig.figures.sizes import FULL_WIDTH
 from bayesfig.plotting import marks, theme
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.plotting.marks import Handles
@@ -34,7 +33,6 @@ JITTER = 0.12  # of the distance between two levels of a factor
 OWN_DASHES = [theme.DASHES[0], *theme.DASHES[2:]]  # The second kind of dash is the population's.
 DODGE = 0.3
 MARGIN = 0.08  # of the range of the data and the lines
-TITLE_ROOM = 6.0  # ems to the inch of page, which leaves room for the y axis and the gaps
 
 
 def panel_columns(count: int) -> int:
@@ -77,11 +75,13 @@ class PanelPlot:
         columns = panel_columns(count)
         x_label, y_label = self._axis_labels()
         axes = self.canvas.trellis(count, columns, x_label, y_label)
+        held = x_label.removeprefix(self.fit.column_label(lines.x.name)).strip(" ()")
+        for ax in self.canvas.drawn:
+            self.canvas.keep(ax.xaxis, held)
         names = lines.groups.names(self.fit, lines.levels)
         for ax, position in zip(axes, order.tolist(), strict=True):
             self._draw_panel(ax, position)
-            title = rows.shortened(names[position], TITLE_ROOM * FULL_WIDTH / columns, lines=2)
-            ax.set_title(title, fontsize=theme.em(rows.NAME_SIZE), fontweight="normal", pad=theme.em(0.3))
+            ax.set_title(names[position], fontsize=theme.em(rows.NAME_SIZE), fontweight="normal", pad=theme.em(0.3))
 
         total = len(lines.groups.grouping.levels)
         if count < total:

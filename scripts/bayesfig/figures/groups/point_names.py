@@ -23,7 +23,7 @@ def name_points(canvas: Canvas, ax: Axes, names: list[str], points: Array, obsta
     taken = ax.transData.transform(obstacles) * points_per_pixel  # the middles of the boxes to avoid
     taken_halves = np.zeros_like(taken)
     for name, point in zip(names, ax.transData.transform(points) * points_per_pixel, strict=True):
-        half = np.array([fonts.width(name, theme.em(SIZE)), theme.em(SIZE)]) / 2
+        half = np.array([fonts.width(name, theme.em(SIZE)), theme.em(SIZE) * len(name.splitlines())]) / 2
         middles = point + SIDES * (half + theme.em(GAP))
         gaps = np.abs(middles[:, None] - taken) - half - taken_halves
         is_own = np.all(np.isclose(taken, point), axis=1)
@@ -33,5 +33,5 @@ def name_points(canvas: Canvas, ax: Axes, names: list[str], points: Array, obsta
         taken_halves = np.vstack([taken_halves, half])
 
         x, y = ax.transData.inverted().transform(middle / points_per_pixel)
-        style = {"va": "center_baseline", "color": theme.GREY, "fontsize": theme.em(SIZE)}
+        style = {"va": "center", "color": theme.GREY, "fontsize": theme.em(SIZE)}
         canvas.note(ax, name, x, y, 0, "up" if middle[1] >= point[1] else "down", **style)

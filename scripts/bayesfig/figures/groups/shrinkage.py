@@ -8,8 +8,9 @@ from pydantic import Field
 from bayesfig.core.errors import UserError
 from bayesfig.core.spec import Text, Texts
 from bayesfig.exhibits.inputs import Inputs
+from bayesfig.figures import rows
 from bayesfig.figures.base import OutcomeFigure
-from bayesfig.figures.groups import indexed, rows, shrinkage_line, shrinkage_plane, varying
+from bayesfig.figures.groups import indexed, shrinkage_line, shrinkage_plane, varying
 from bayesfig.figures.groups.coefficients import Coefficients
 from bayesfig.figures.groups.indexed import Indexed
 from bayesfig.figures.groups.indexed_pooling import IndexedStudies
@@ -19,7 +20,6 @@ from bayesfig.figures.sizes import FULL_WIDTH, TITLE_HEIGHT
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.plotting.pages import Size
 
-ROW_HEIGHT = 0.17
 PLANE: Size = (5.2, 4.4)
 RANKED: Size = (FULL_WIDTH, 3.4)
 
@@ -58,7 +58,7 @@ class Shrinkage(OutcomeFigure):
             width, height = PLANE
         elif count <= shrinkage_line.MOST_ROWS:
             width = 4.3 + rows.width_of_names(groups.names(inputs.model(self.model), np.arange(count)))
-            height = 1.2 + ROW_HEIGHT * max(count, 5)
+            height = 1.2 + shrinkage_line.ROW_HEIGHT * max(count, 5)
         if self.title:
             height += TITLE_HEIGHT
         return width, height

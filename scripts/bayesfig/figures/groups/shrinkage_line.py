@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 
 from bayesfig.core.arrays import Array
+from bayesfig.figures import rows
 from bayesfig.figures.estimates import Band
-from bayesfig.figures.groups import in_view, rows
+from bayesfig.figures.groups import in_view
 from bayesfig.figures.groups.shrunk import Shrunk
 from bayesfig.plotting import marks, theme
 from bayesfig.plotting.canvas import Canvas
@@ -15,6 +16,7 @@ from bayesfig.text.language import _
 from bayesfig.text.numbers import grouped, number
 
 MOST_ROWS = 40  # More named rows would not fit on a page.
+ROW_HEIGHT = 0.17
 MOST_SHOWN = 300  # More intervals would run together.
 UNEVEN_SIZES = 3  # Where the largest groups are this many times the smallest, size is what decides the shrinkage.
 MANYFOLD = 10  # Rates that differ by more than this factor get a log axis.
@@ -71,9 +73,11 @@ class LinePlot:
         label = self.shrunk.label + self.shrunk.remark
         if self.is_named:
             self.ax.set_xlabel(label)
+            self.canvas.keep(self.ax.xaxis, self.shrunk.remark.strip(" \n()"))
             self._name_rows()
         else:
             self.ax.set_ylabel(label)
+            self.canvas.keep(self.ax.yaxis, self.shrunk.remark.strip(" \n()"))
             self._label_ranks()
         self._report()
 
@@ -129,10 +133,12 @@ class LinePlot:
             self.canvas.key(ax, self.shrunk.expected_label, ticks)
 
     def _name_rows(self) -> None:
-        rows.name_rows(self.ax, self.places, self.groups.names(self.shrunk.fit, self.levels))
+        names = self.groups.names(self.shrunk.fit, self.levels)
+        words = rows.Rows(dict(zip(self.places, names, strict=True)))
         sizes = self.groups.sizes[self.levels]
         if np.ptp(sizes) > 0:
-            rows.add_columns(self.ax, {"$n$": dict(zip(self.places, map(number, sizes), strict=True))})
+            words.columns["$n$"] = dict(zip(self.places, map(number, sizes), strict=True))
+        words.write(self.canvas, self.ax, above=words.are_squeezed(self.canvas), row_height=ROW_HEIGHT)
 
     def _label_ranks(self) -> None:
         ax = self.ax

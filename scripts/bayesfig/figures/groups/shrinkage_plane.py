@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from bayesfig.core.arrays import Array, subsample
-from bayesfig.figures.groups import in_view, rows
+from bayesfig.figures.groups import in_view
 from bayesfig.figures.groups.point_names import name_points
 from bayesfig.figures.groups.pooling import Pooling
-from bayesfig.plotting import marks, theme
+from bayesfig.plotting import fonts, marks, theme
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.text.labels import literal, plain, series
 from bayesfig.text.language import _
@@ -17,7 +17,7 @@ from bayesfig.text.numbers import grouped, number, percent
 
 MOST_SHOWN = 200  # More lines would hide one another.
 MOST_NAMED = 24
-WIDEST_NAME = 7  # ems
+WIDEST_NAME = 7  # ems; a longer name is wrapped
 MOST_CENTRES = 4  # Groups that are pooled towards more places than this get no ellipses.
 ELLIPSE_MASSES = (0.5, 0.9)
 
@@ -97,7 +97,8 @@ class PlanePlot:
 
     def _name_groups(self, is_in_view: Array) -> None:
         """Put each name by the raw estimate, or by the pooled one if there is no other."""
-        names = [rows.shortened(literal(self.groups.grouping.levels[level]), WIDEST_NAME) for level in self.levels]
+        whole = [literal(self.groups.grouping.levels[level]) for level in self.levels]
+        names = [fonts.wrap(name, theme.em(WIDEST_NAME), theme.em()) for name in whole]
         anchors = np.where(is_in_view[:, None], self.raw, self.pooled)
         along_lines = np.linspace(anchors, self.pooled, 3).reshape(-1, 2)
         name_points(self.canvas, self.ax, names, anchors, np.vstack([along_lines, self.grand_mean]))
@@ -107,7 +108,7 @@ class PlanePlot:
         x, y = self.grand_mean
         self.canvas.record("raw", group=names, n=self.groups.sizes[self.levels], x=self.raw[:, 0], y=self.raw[:, 1])
         self.canvas.record("pooled", group=names, x=self.pooled[:, 0], y=self.pooled[:, 1])
-        self.canvas.record(_("grand mean"), x=x, y=y)
+        self.canvas.record("grand mean", x=x, y=y)
         self.canvas.state({"x": x, "y": y}, "grand_mean")
         self.canvas.state({"groups": len(self.pooling.levels)})
         self.canvas.describe(

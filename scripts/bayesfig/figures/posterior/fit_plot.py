@@ -56,11 +56,10 @@ class FitPlot:
         if choices.show != "lines":
             bands = fit_series.bands(self.series, choices, self.values, self.canvas.interval, self.canvas.rng)
         for each in self.series:
-            dots = self.data.draw(each)
-            if bands:
-                handles = self._draw_band(each, bands[each.index])
-            else:
-                handles = self._draw_lines(each)
+            with self.canvas.layer("data"):
+                dots = self.data.draw(each)
+            with self.canvas.layer("fit"):
+                handles = self._draw_fit(each, bands)
             if len(self.series) > 1:
                 self._key(self._series_label(each), [*dots, *handles])
                 handles = []  # Each colour has its entry, so the entry for all of them is only words.
@@ -75,6 +74,11 @@ class FitPlot:
             self.canvas.describe(
                 _("{y} against {x}: the data, with {fit}.", y=plain(self._y_label()), x=x_label, fit=plain(label))
             )
+
+    def _draw_fit(self, each: Series, bands: list[Band]) -> Handles:
+        if bands:
+            return self._draw_band(each, bands[each.index])
+        return self._draw_lines(each)
 
     def _key(self, label: str, handles: Handles) -> None:
         """Add a legend entry. With several colours the entries are many, and read best below a whole canvas."""

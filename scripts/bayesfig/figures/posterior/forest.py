@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from math import ceil
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -16,8 +16,9 @@ from bayesfig.exhibits.listing import Listing, ScaleKey, require_positive
 from bayesfig.figures.base import ModelFigure
 from bayesfig.figures.coding import LINE_HEIGHT, LINE_LENGTH, coding, sentences
 from bayesfig.figures.estimates import Centre, available_centre
+from bayesfig.figures.rows import Rows, width_of_names
 from bayesfig.figures.sizes import TITLE_HEIGHT
-from bayesfig.plotting import fonts, marks, theme
+from bayesfig.plotting import marks, theme
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.plotting.pages import Size
 from bayesfig.stats.summaries import Region
@@ -69,6 +70,7 @@ class Forest(ModelFigure):
         None, description="A value to mark with a line. On the ratio scale, it is 1 by default."
     )
     sort: bool = Field(False, description="Order the rows by their centre.")
+    refuses: ClassVar[tuple[str, ...]] = ("ylim", "yscale", "yticks")  # Its rows have names.
 
     def check(self, inputs: Inputs) -> None:
         """Refuse unknown parameters, too many of them, and what does not suit the scale."""
@@ -82,8 +84,7 @@ class Forest(ModelFigure):
     def natural_size(self, inputs: Inputs) -> Size:
         """Return a size with room for every row, for the longest label and for the note."""
         listing = self._listing(inputs)
-        widest_in_points = max(fonts.width(_row_label(listing, name), theme.em(0.9)) for name in listing.names)
-        width = 4.4 + widest_in_points / 72 / theme.scale()
+        width = 4.4 + width_of_names([_row_label(listing, name) for name in listing.names])
         lines = ceil(len(self._note(listing)) / LINE_LENGTH) + len(listing.heading) // HEADING_LENGTH
         height = 1.0 + ROW_HEIGHT * len(listing.names) + LINE_HEIGHT * lines
         if self.title:
@@ -119,7 +120,7 @@ class Forest(ModelFigure):
         _draw_intervals(ax, estimates)
         if reference is not None:
             ax.axvline(reference, color=theme.GREY, linestyle=theme.DASHES[1], linewidth=theme.line(0.6), zorder=0)
-        _label_rows(ax, estimates)
+        _label_rows(canvas, ax, estimates)
         label = _("{centre} and {interval}", centre=_(centre), interval=canvas.interval_label)
         if centre != self.centre and self.centre == "mode":
             label = _("{label} (not all have one mode)", label=label)
@@ -129,6 +130,7 @@ class Forest(ModelFigure):
             ax.set_xlabel(f"{listing.heading}: {label}")
         else:
             ax.set_xlabel(label[0].upper() + label[1:])
+        canvas.keep(ax.xaxis, label)
         if note := self._note(listing):
             canvas.key(None, note)
         _report(canvas, centre, estimates)
@@ -170,17 +172,12 @@ def _draw_intervals(ax: Axes, estimates: list[Estimate]) -> None:
     marks.intervals(ax, rows, centres, lowers, uppers, STYLE, horizontal=True)
 
 
-def _label_rows(ax: Axes, estimates: list[Estimate]) -> None:
-    """Put each row's label to its left and its numbers to its right, with the first row on top."""
-    rows = range(len(estimates))
-    ax.set_yticks(rows, [estimate.label for estimate in estimates])
-    ax.set_ylim(len(rows) - 0.4, -0.6)
-    ax.tick_params(axis="y", length=0)
-    ax.spines["left"].set_visible(False)
-    numbers = ax.secondary_yaxis("right")
-    numbers.set_yticks(rows, [estimate.text for estimate in estimates])
-    numbers.tick_params(axis="y", length=0)
-    numbers.spines["right"].set_visible(False)
+def _label_rows(canvas: Canvas, ax: Axes, estimates: list[Estimate]) -> None:
+    """Give each row its label and its numbers, with the first row on top."""
+    names = {float(row): estimate.label for row, estimate in enumerate(estimates)}
+    numbers = {float(row): estimate.text for row, estimate in enumerate(estimates)}
+    words = Rows(names, {"": numbers})
+    words.write(canvas, ax, above=words.are_squeezed(canvas), row_height=ROW_HEIGHT)
 
 
 def _report(canvas: Canvas, centre: Centre, estimates: list[Estimate]) -> None:

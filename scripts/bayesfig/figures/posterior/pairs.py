@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import product
-from typing import Literal
+from typing import ClassVar, Literal
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from bayesfig.core.errors import UserError
 from bayesfig.core.spec import Texts
 from bayesfig.exhibits.inputs import Inputs
 from bayesfig.exhibits.listing import Listing
-from bayesfig.figures.base import ModelFigure
+from bayesfig.figures.base import AXIS_KEYS, ModelFigure
 from bayesfig.figures.coding import LINE_HEIGHT, coding_height, key_coding
 from bayesfig.figures.sizes import SINGLE
 from bayesfig.plotting import fonts, marks, outlines, theme
@@ -65,6 +65,7 @@ class Pairs(ModelFigure):
 
     kind: Literal["pairs"]
     parameters: Texts | None = Field(None, description="From two to eight; by default, up to five.")
+    refuses: ClassVar[tuple[str, ...]] = AXIS_KEYS  # Each row and column has a parameter of its own.
 
     def check(self, inputs: Inputs) -> None:
         """Refuse unknown parameters, and too few or too many of them."""

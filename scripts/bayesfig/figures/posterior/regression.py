@@ -93,6 +93,10 @@ class RegressionFigure(OutcomeFigure):
             height += LEGEND_ROOM
         return width, height
 
+    def layers(self, inputs: Inputs) -> list[str]:
+        """Return the data, and then the fit."""
+        return ["data", "fit"]
+
     def draw(self, canvas: Canvas, inputs: Inputs) -> None:
         """Draw the data and the fit."""
         fit = self.fitted(inputs)
@@ -202,21 +206,24 @@ class RegressionFigure(OutcomeFigure):
         can_be_logged = not predictor.is_factor and predictor.values.min() > 0
         if isinstance(self.at, list) and self.at[0] <= 0:
             can_be_logged = False
-        if self.log_x is None:
+        wanted = _wants_log(self.log_x, self.xscale)
+        if wanted is None:
             return can_be_logged and problem.is_logged(x) and scales.spans_magnitudes(predictor.values)
-        if self.log_x and not can_be_logged:
-            raise UserError(f"a log axis needs '{x}' to be a number above 0", "log_x")
-        return self.log_x
+        if wanted and not can_be_logged:
+            raise UserError(f"a log axis needs '{x}' to be a number above 0", "xscale" if self.xscale else "log_x")
+        return wanted
 
     def _log_y(self, problem: PredictingProblem, back_transform: bool) -> bool:
         outcome = shown_outcome(problem, back_transform)
         can_be_logged = not problem.categories and outcome.min() > 0
-        if self.log_y is None:
+        wanted = _wants_log(self.log_y, self.yscale)
+        if wanted is None:
             is_wide = self.draws == "prior" or scales.spans_magnitudes(outcome)
             return bool(can_be_logged and multiplies(problem, back_transform) and is_wide)
-        if self.log_y and not can_be_logged:
-            raise UserError(f"a log axis needs '{problem.outcome}' to be a number above 0 in every row", "log_y")
-        return self.log_y
+        if wanted and not can_be_logged:
+            key = "yscale" if self.yscale else "log_y"
+            raise UserError(f"a log axis needs '{problem.outcome}' to be a number above 0 in every row", key)
+        return wanted
 
     def _check_centre(self, problem: PredictingProblem, choices: Choices) -> None:
         """Refuse a mean, a median or new data where the outcome has no such thing to draw."""
@@ -243,3 +250,10 @@ class RegressionFigure(OutcomeFigure):
             most = MOST_CATEGORY_DRAWS
         most = min(most, max(MOST_VALUES // values.shape[1], FEWEST_DRAWS))
         return some_draws(values, most).astype(float, copy=False)
+
+
+def _wants_log(log: bool | None, scale: str | None) -> bool | None:
+    """Return whether an axis is to be logarithmic, by either of its keys, or None if both leave that open."""
+    if scale in ("log", "linear"):
+        return scale == "log"
+    return log

@@ -13,8 +13,8 @@ from pydantic import Field
 from bayesfig.core import limits
 from bayesfig.core.errors import UserError
 from bayesfig.exhibits.inputs import Inputs
-from bayesfig.figures.base import ModelFigure
-from bayesfig.figures.sizes import FULL_WIDTH, LEGEND_HEIGHT
+from bayesfig.figures.base import AXIS_KEYS, ModelFigure
+from bayesfig.figures.sizes import FULL_HEIGHT, FULL_WIDTH, LEGEND_HEIGHT
 from bayesfig.figures.teaching.forks import Fork, Paths, lay_out
 from bayesfig.models.hypotheses import HypothesesProblem
 from bayesfig.plotting import theme
@@ -55,6 +55,7 @@ class Garden(ModelFigure):
     )
     steps: int | None = Field(None, ge=1, description="Use only this many steps of the evidence.")
     reads: ClassVar[str | None] = None
+    refuses: ClassVar[tuple[str, ...]] = AXIS_KEYS
 
     def check(self, inputs: Inputs) -> None:
         """Refuse a model that draws no marbles, and a tree that is too large to draw."""
@@ -69,13 +70,20 @@ class Garden(ModelFigure):
         width = FULL_WIDTH
         if columns == 1 and _most_leaves(bags) <= MOST_LEAVES_IN_TWOS:
             width = SMALL_TREE_WIDTH
-        rows = math.ceil(len(bags) / columns)
-        return width, (width / columns + HEADING_HEIGHT) * rows + LEGEND_HEIGHT
+        return width, _height(len(bags), columns, width)
+
+    def layers(self, inputs: Inputs) -> list[str]:
+        """Return a layer for each draw, which is one ring of the trees."""
+        _unused, bags = self._bags(inputs)
+        return [_ring(depth) for depth in range(1, len(bags[0].data) + 1)]
 
     def draw(self, canvas: Canvas, inputs: Inputs) -> None:
         """Draw a radial tree for each bag."""
         names, bags = self._bags(inputs)
         axes = canvas.flow(len(bags), _columns(bags))
+        natural_tree = canvas.room.natural[0] / _columns(bags)
+        if canvas.columns != _columns(bags):
+            canvas.room.ask_for(_height(len(bags), canvas.columns, min(canvas.width, natural_tree * canvas.columns)))
         for ax, paths in zip(axes, bags, strict=True):
             _draw_bag(canvas, ax, paths, names)
 
@@ -120,20 +128,35 @@ def _most_leaves(bags: list[Paths]) -> int:
 
 
 def _columns(bags: list[Paths]) -> int:
+    """Return the most trees in a row whose leaves can be told apart, or more if they would not fit on a page."""
     leaves = _most_leaves(bags)
+    columns = 1
     if leaves <= MOST_LEAVES_IN_THREES:
-        return min(3, len(bags))
-    if leaves <= MOST_LEAVES_IN_TWOS:
-        return min(2, len(bags))
-    return 1
+        columns = 3
+    elif leaves <= MOST_LEAVES_IN_TWOS:
+        columns = 2
+    while _height(len(bags), columns, FULL_WIDTH) > FULL_HEIGHT:
+        columns += 1
+    return min(columns, len(bags))
+
+
+def _height(count: int, columns: int, width: float) -> float:
+    return (width / columns + HEADING_HEIGHT) * math.ceil(count / columns) + LEGEND_HEIGHT
+
+
+def _ring(depth: int) -> str:
+    return f"draw {depth}"
 
 
 def _draw_bag(canvas: Canvas, ax: Axes, paths: Paths, names: list[str]) -> None:
     root = lay_out(paths)
     colours = marble_faces(names)
-    _draw_branches(ax, root, colours, succeeding=False)
-    _draw_branches(ax, root, colours, succeeding=True)
-    ax.set(xlim=(-1.07, 1.07), ylim=(-1.07, 1.07), aspect="equal", anchor="N")
+    for depth in range(1, len(paths.data) + 1):
+        forks = [fork for fork in root.walk() if fork.depth == depth - 1]
+        with canvas.layer(_ring(depth)):
+            _draw_branches(ax, forks, colours, succeeding=False)
+            _draw_branches(ax, forks, colours, succeeding=True)
+    ax.set(xlim=(-1.07, 1.07), ylim=(-1.07, 1.07), aspect="equal")
     ax.set_axis_off()
     if need_a_key(names):
         for name, colour in zip(names, colours, strict=True):
@@ -154,11 +177,11 @@ def _draw_bag(canvas: Canvas, ax: Axes, paths: Paths, names: list[str]) -> None:
     canvas.state({f"ways.{count}": paths.ways(), "paths": paths.count})
 
 
-def _draw_branches(ax: Axes, root: Fork, colours: list[str], succeeding: bool) -> None:
+def _draw_branches(ax: Axes, forks: list[Fork], colours: list[str], succeeding: bool) -> None:
     """Draw the branches that lead to the data, dark and on top, or else all the others, faint."""
     lines = []
     marbles = []
-    for fork in root.walk():
+    for fork in forks:
         for branch in fork.branches:
             if branch.succeeds == succeeding:
                 lines.append([fork.position, branch.position])

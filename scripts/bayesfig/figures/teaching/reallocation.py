@@ -13,25 +13,35 @@ from bayesfig.core.errors import UserError
 from bayesfig.exhibits.inputs import Inputs
 from bayesfig.figures.base import ModelFigure
 from bayesfig.figures.sizes import FULL_WIDTH, SINGLE
+from bayesfig.figures.teaching.arrangement import Arrangement
 from bayesfig.models.hypotheses import Evidence, HypothesesProblem
 from bayesfig.plotting import marks, theme
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.plotting.pages import Size
 from bayesfig.text.labels import as_label, plain
 from bayesfig.text.language import _
-from bayesfig.text.numbers import localised, number, separated
+from bayesfig.text.numbers import as_written, localised, number, separated
 from bayesfig.text.terms import capitalised
 
 # Each stage's colour, and the strength of its tint.
 TINTS = {"prior": (theme.MAIN, 0.4), "likelihood": (theme.ACCENT, 0.6), "posterior": (theme.MAIN, 0.9)}
 MOST_STEPS = 12
 MOST_LABELLED = 20  # Past this many possibilities, bars have no number and no curve of their own.
-BAR_ROOM = 0.42  # inches, enough for a bar's number
+# In inches: ample and least room for a bar's number, and room for a name that stands on end.
+BAR_ROOM = 0.42
+LEAST_BAR_ROOM = 0.3
+NAME_ROOM = 0.15
+NARROWEST_PLOT = 1.3
+UNLABELLED_WIDTH = 1.6
+LONE_STEP_WIDTH = 3.0
+AXIS_WIDTH = 0.55
+STACKED_HEIGHT = 1.6  # of each row, where the plots are not as they would be on a whole page
+QUARTERS = [0, 0.25, 0.5, 0.75, 1]
 BELL_REACH = 2.8  # sds, by when a normal curve has met the axis
 
 
 class Reallocation(ModelFigure):
-    """For a `hypotheses` model: each step of evidence, with its prior above its posterior."""
+    """For a `hypotheses` model: each step of evidence, with its prior above its posterior or beside it."""
 
     kind: Literal["reallocation"]
     likelihood: bool = Field(False, description="Show each step as a row: prior, likelihood, posterior.")
@@ -47,33 +57,37 @@ class Reallocation(ModelFigure):
     def natural_size(self, inputs: Inputs) -> Size:
         """Return a size that leaves room for each bar's name and number."""
         problem = self._problem(inputs)
-        steps = len(problem.evidence)
-        count = len(problem.possibilities)
-        plot_width = max(BAR_ROOM * count, 1.7)
-        if count > marks.MOST_NAMED:
-            plot_width = 3
-        if self.likelihood:
-            return max(FULL_WIDTH, 3 * min(plot_width, 4)), 0.3 + 2.0 * steps
-        if steps > 1:
-            least_width = FULL_WIDTH
-        elif problem.model.noise:
-            least_width = SINGLE[0]
-        else:
-            least_width = 3.0
-        return max(steps * min(plot_width, 8) + 0.6, least_width), 4.2
+        arrangement = self._arrangement(problem, FULL_WIDTH)
+        width = FULL_WIDTH
+        if arrangement.columns == 1:
+            least_width = SINGLE[0] if problem.model.noise else LONE_STEP_WIDTH
+            width = min(max(least_width, BAR_ROOM * len(problem.possibilities) + AXIS_WIDTH), FULL_WIDTH)
+        return width, arrangement.height
+
+    def layers(self, inputs: Inputs) -> list[str]:
+        """Return a layer for each stage of each step."""
+        steps = range(len(self._problem(inputs).evidence))
+        return [_layer(stage, index) for index in steps for stage in self._stages]
 
     def draw(self, canvas: Canvas, inputs: Inputs) -> None:
-        """Draw a column of two plots for each step, or with the likelihood, a row of three."""
+        """Draw the stages of each step down a column, or along a row."""
         problem = self._problem(inputs)
         chart = _BarChart(canvas, problem)
-        steps = len(problem.evidence)
-        if self.likelihood:
-            for index, axes in enumerate(canvas.grid(steps, 3)):
-                _draw_row(chart, index, *axes)
-        else:
-            grid = canvas.grid(2, steps, sharey=True)
-            for index, axes in enumerate(grid.T):
-                _draw_column(chart, index, *axes)
+        arrangement = self._arrangement(problem, canvas.width)
+        if arrangement != self._arrangement(problem, FULL_WIDTH):
+            canvas.room.ask_for(min(arrangement.height, STACKED_HEIGHT * arrangement.rows))
+        steps = arrangement.axes(canvas, sharey=not self.likelihood)
+        for index, axes in enumerate(steps):
+            for stage, ax in zip(self._stages, axes, strict=True):
+                with canvas.layer(_layer(stage, index)):
+                    self._draw_stage(chart, ax, stage, index)
+        canvas.aim(y=[*steps[:, 0], *steps[:, -1]])
+        for ax in steps.flat:
+            cell = ax.get_subplotspec()
+            if arrangement.is_lowest(cell):
+                ax.set_xlabel(chart.x_label)
+            if not (self.likelihood or cell.is_first_col()):
+                ax.set_ylabel("")
         for step, posterior in zip(problem.evidence, problem.beliefs[1:], strict=True):
             pairs = zip(problem.possibilities, posterior, strict=True)
             shares = separated(*(f"{plain(as_label(name))} {number(share, 2)}" for name, share in pairs))
@@ -84,6 +98,46 @@ class Reallocation(ModelFigure):
                     shares=shares,
                 )
             )
+
+    @property
+    def _stages(self) -> list[str]:
+        if self.likelihood:
+            return ["prior", "likelihood", "posterior"]
+        return ["prior", "posterior"]
+
+    def _arrangement(self, problem: HypothesesProblem, width: float) -> Arrangement:
+        count = len(problem.possibilities)
+        plot_width = max(LEAST_BAR_ROOM * count, NARROWEST_PLOT)
+        if count > MOST_LABELLED:
+            plot_width = max(NAME_ROOM * count, UNLABELLED_WIDTH)
+        if count > marks.MOST_NAMED:
+            plot_width = UNLABELLED_WIDTH
+        if self.likelihood:  # Each plot has a y axis of its own.
+            plot_width += AXIS_WIDTH
+        else:
+            width -= AXIS_WIDTH
+        return Arrangement.of(len(problem.evidence), len(self._stages), int(width / plot_width))
+
+    def _draw_stage(self, chart: "_BarChart", ax: Axes, stage: str, index: int) -> None:
+        problem = chart.problem
+        step = problem.evidence[index]
+        if stage == "likelihood":
+            chart.draw(ax, stage, index, np.exp(problem.log_likelihoods[index]))
+            ax.set_ylabel(f"P({step.description})")
+            return
+        ax.set_ylabel(_("Credibility"))
+        if stage == "prior":
+            chart.draw(ax, stage, index, problem.beliefs[index])
+            return
+        chart.draw(ax, stage, index, problem.beliefs[index + 1])
+        if self.likelihood:
+            return
+        if step.measure:
+            label = step.label or _("Data: {evidence}", evidence=step.description)
+            _draw_measurements(chart.canvas, ax, step.measure, label)
+        else:
+            ax.set_title(_("Posterior: {evidence}", evidence=step.description))
+            _draw_arrows(chart, ax, step, problem.beliefs[index + 1])
 
     def _problem(self, inputs: Inputs) -> HypothesesProblem:
         return inputs.model(self.model).problem_as(HypothesesProblem, "hypotheses")
@@ -126,7 +180,7 @@ class _BarChart:
         marks.name_ticks(ax.xaxis, x, list(map(as_label, problem.possibilities)))
         margin = 0.6 * gap
         ax.set_xlim(x.min() - margin, x.max() + margin)
-        ax.set_title(stage.capitalize())
+        ax.set_title(_(stage.capitalize()))
         self._scale(ax, stage, heights)
         if noise and is_labelled and has_bells:
             self._draw_bells(ax, stage, heights, noise)
@@ -143,7 +197,7 @@ class _BarChart:
             top = np.max(self.problem.beliefs)
         ax.set_ylim(0, 1.14 * (top or 1))
         if not self.problem.model.noise and top == 1:
-            ax.set_yticks([0, 0.25, 0.5, 0.75, 1], ["0", "0.25", "0.5", "0.75", "1"])
+            ax.set_yticks(QUARTERS, [as_written(tick) for tick in QUARTERS])
             ax.spines["left"].set_bounds(0, 1)
 
     def _draw_bells(self, ax: Axes, stage: str, heights: Array, noise: float) -> None:
@@ -176,32 +230,8 @@ class _BarChart:
         self.canvas.state(dict(zip(possibilities, heights, strict=True)), prefix)
 
 
-def _draw_row(chart: _BarChart, index: int, prior: Axes, likelihood: Axes, posterior: Axes) -> None:
-    problem = chart.problem
-    chart.draw(prior, "prior", index, problem.beliefs[index])
-    chart.draw(likelihood, "likelihood", index, np.exp(problem.log_likelihoods[index]))
-    chart.draw(posterior, "posterior", index, problem.beliefs[index + 1])
-    prior.set(xlabel=chart.x_label, ylabel=_("Credibility"))
-    likelihood.set(xlabel=chart.x_label, ylabel=f"P({problem.evidence[index].description})")
-    posterior.set(xlabel=chart.x_label, ylabel=_("Credibility"))
-
-
-def _draw_column(chart: _BarChart, index: int, prior: Axes, posterior: Axes) -> None:
-    problem = chart.problem
-    chart.draw(prior, "prior", index, problem.beliefs[index])
-    chart.draw(posterior, "posterior", index, problem.beliefs[index + 1])
-    posterior.set_xlabel(chart.x_label)
-    if index == 0:
-        prior.set_ylabel(_("Credibility"))
-        posterior.set_ylabel(_("Credibility"))
-    step = problem.evidence[index]
-    if step.measure:
-        _draw_measurements(
-            chart.canvas, posterior, step.measure, step.label or _("Data: {evidence}", evidence=step.description)
-        )
-    else:
-        posterior.set_title(_("Posterior: {evidence}", evidence=step.description))
-        _draw_arrows(chart, posterior, step, problem.beliefs[index + 1])
+def _layer(stage: str, index: int) -> str:
+    return f"{stage} {index + 1}"
 
 
 def _draw_measurements(canvas: Canvas, ax: Axes, values: list[float], label: str) -> None:

@@ -54,6 +54,10 @@ class Triptych(ProportionFigure):
         """Return the size of three plots in a row."""
         return FULL_WIDTH, 2.3
 
+    def layers(self, inputs: Inputs) -> list[str]:
+        """Return the three stages."""
+        return list(COLOURS)
+
     def draw(self, canvas: Canvas, inputs: Inputs) -> None:
         """Draw three curves, or three sets of bars. The prior and the posterior share a scale."""
         model = inputs.model(self.model)
@@ -72,10 +76,11 @@ class Triptych(ProportionFigure):
             draw_stage = _draw_curve
             unit = _("Density")
 
-        axes = canvas.flow(3, 3)
+        axes = _three_axes(canvas)
         tops = {}
         for ax, (stage, (p, heights)) in zip(axes, stages.items(), strict=True):
-            draw_stage(ax, stage, p, heights)
+            with canvas.layer(stage):
+                draw_stage(ax, stage, p, heights)
             ax.set_xlabel(label)
             canvas.record(stage, x=p, y=heights)
             tops[stage] = HEADROOM * heights.max()
@@ -99,6 +104,13 @@ class Triptych(ProportionFigure):
         )
 
 
+def _three_axes(canvas: Canvas) -> list[Axes]:
+    """Return axes for the prior, the likelihood and the posterior. The likelihood's y axis is its own."""
+    prior, likelihood, posterior = canvas.flow(3, 3)
+    canvas.aim(y=[prior, posterior])
+    return [prior, likelihood, posterior]
+
+
 def _draw_any(canvas: Canvas, model: BoundModel) -> None:
     """Draw the three curves of a model's only parameter. The likelihood is given as a share of its greatest value."""
     problem = model.problem
@@ -120,9 +132,10 @@ def _draw_any(canvas: Canvas, model: BoundModel) -> None:
     stages = {"prior": np.exp(log_prior), "likelihood": np.exp(logs - np.nanmax(logs)), "posterior": density}
 
     label = model.parameter_label(parameter.name)
-    axes = canvas.flow(3, 3)
+    axes = _three_axes(canvas)
     for ax, (stage, heights) in zip(axes, stages.items(), strict=True):
-        marks.filled(ax, x, heights, COLOURS[stage], FILL_STRENGTHS[stage])
+        with canvas.layer(stage):
+            marks.filled(ax, x, heights, COLOURS[stage], FILL_STRENGTHS[stage])
         ax.set(title=_(stage.capitalize()), xlabel=label, xlim=(low, high), ylabel=_("Density"))
         ax.set_ylim(0, HEADROOM * np.nanmax(heights))
         canvas.record(stage, x=x, y=heights)
