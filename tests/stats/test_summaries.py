@@ -99,9 +99,9 @@ def test_digits_stop_at_the_monte_carlo_error(rng):
     draws = rng.normal(4, 0.77, 200_000)
     assert Exact(parse("normal(4, 0.77)")).decimals(Interval()) == 2
     assert of_draws("x", draws).decimals(Interval()) == 2
-    correlated = of_draws("x", draws, ess=10_000)  # The errors are 0.008 for the mean, and 0.02 for an end.
+    correlated = of_draws("x", draws, ess=5000)  # The errors are 0.011 for the mean, and 0.03 for an end.
     assert [correlated.decimals(each) for each in ("mean", "mode", Interval())] == [2, 1, 1]
-    assert of_draws("x", draws, ess=20).decimals("mean") == 1
+    assert of_draws("x", draws, ess=4).decimals("mean") == 1
 
 
 @pytest.mark.parametrize("options", [{}, {"method": "grid"}, {"method": "emcee", "sampler": {"ess": 2000}}])

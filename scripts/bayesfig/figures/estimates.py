@@ -60,21 +60,23 @@ class Band:
             upper=np.minimum([region.upper for region in regions], draws.max(axis=0)),
         )
 
-    def steadied(self, draws: Array, interval: Interval) -> "Band":
-        """Return the band of a smooth curve, whose draws are (draw, point), without the jitter of its HDIs.
+    def steadied(self, draws: Array) -> "Band":
+        """Return the band of a smooth curve, whose draws are (draw, point), without the jitter of its ends.
 
         How an HDI divides what it leaves out between the two tails is the noisiest thing about it, and changes only
-        slowly along a curve. So that division is averaged over neighbouring points.
+        slowly along a curve. So that division is averaged over neighbouring points. Each end is then the mean of the
+        draws around its quantile, which does not jump as single draws pass one another.
         """
-        if interval.kind != "hdi" or are_whole(draws[:, [0, -1]]):
+        if are_whole(draws[:, [0, -1]]):
             return self
         below = (draws < self.lower).mean(axis=0)
         above = (draws > self.upper).mean(axis=0)
         places = np.linspace(0, 1, len(below))
         weights = np.exp(-(((places[:, None] - places) / STEADYING) ** 2) / 2)
         weights /= weights.sum(axis=1, keepdims=True)
-        shares = np.column_stack([weights @ below, 1 - weights @ above]).clip(0, 1)
-        lower, upper = np.transpose([np.quantile(column, own) for column, own in zip(draws.T, shares, strict=True)])
+        ordered = np.sort(draws.T)
+        lower = np.array(list(map(_around_quantile, ordered, weights @ below)))
+        upper = np.array(list(map(_around_quantile, ordered[:, ::-1], weights @ above)))
         return replace(self, lower=lower, upper=upper)
 
     def divided(self, unit: float) -> "Band":
@@ -88,6 +90,13 @@ class Band:
         if self.centre == "mean":
             return self.means
         return self.medians
+
+
+def _around_quantile(ordered: Array, share: float) -> float:
+    """Return the mean of the draws that are within two standard errors of the one this far through them."""
+    position = share * (len(ordered) - 1)
+    reach = min(2 * np.sqrt(position), position)
+    return float(ordered[round(position - reach) : round(position + reach) + 1].mean())
 
 
 def _marginals(draws: Array) -> list[Marginal]:

@@ -90,6 +90,7 @@ class Diagnostics(ModelFigure):
             names = _with_slowest(names, fit)
         longest = max(draws.every_draw(name).shape[1] for name in names)
         grid = canvas.grid(len(names), 3, sharex="col", width_ratios=[1.7, 1, 1])
+        canvas.aim(x=grid[:, 0], y=grid[:, 0])
         for (trace_ax, rank_ax, lag_ax), name in zip(grid, names, strict=True):
             chains = draws.every_draw(name)
             row = _Row(canvas, name, chains, pooled_ranks(chains, canvas.rng), draws.sampled(name))

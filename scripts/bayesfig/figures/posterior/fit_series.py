@@ -163,7 +163,7 @@ def _band(each: Series, choices: Choices, values: Array, interval: Interval, rng
         logs = Band.of(np.log(draws), interval, bounded=True)
         band = replace(band, lower=np.exp(logs.lower), upper=np.exp(logs.upper))
     if choices.show == "ribbon":
-        return band.steadied(draws, interval)
+        return band.steadied(draws)
     return band
 
 

@@ -6,7 +6,7 @@ from matplotlib.lines import Line2D
 from matplotlib.transforms import offset_copy
 
 from bayesfig.core.spec import Interval
-from bayesfig.plotting import theme
+from bayesfig.plotting import fonts, theme
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.plotting.shape import Bars, Shape
 from bayesfig.stats.summaries import Marginal, Region
@@ -15,7 +15,8 @@ from bayesfig.text.numbers import bracketed, number
 
 BAR_WIDTH = 2.6  # as a multiple of the theme's line width
 MOST_LABELLED_PIECES = 2  # The ends of more are listed in the legend.
-LABEL_REACH = 0.14  # the share of the axis that an end's label is taken to cover
+# A label is taken to need this many times its share of a plot's room, which the margins take some of.
+LABEL_SLACK = 1.4
 
 
 def draw_bar(ax: Axes, region: Region, colour: str, row: int = 0, reach: float = 0) -> Line2D:
@@ -48,12 +49,15 @@ def label_ends(canvas: Canvas, ax: Axes, shape: Shape, region: Region, decimals:
     scale = ax.xaxis.get_transform()
     low, high = scale.transform(np.array(shape.view))
     places = (scale.transform(shape.x) - low) / (high - low)  # as shares of the axis
+    room = 72 * theme.scale() * canvas.width / canvas.columns  # in points
     for piece in region.pieces:
         for end, side, alignment in zip(piece, (-1, 1), ("right", "left"), strict=True):
             place = (scale.transform(np.array([end]))[0] - low) / (high - low)
+            label = number(end, decimals)
+            reach = min(LABEL_SLACK * fonts.width(label, theme.em()) / room, 1)
             # A label that would leave the axes is moved in, where the shape may be higher.
-            middle = np.clip(place + side * LABEL_REACH / 2, LABEL_REACH / 2, 1 - LABEL_REACH / 2)
-            beneath = shape.y[np.abs(places - middle) <= LABEL_REACH / 2]
+            middle = np.clip(place + side * reach / 2, reach / 2, 1 - reach / 2)
+            beneath = shape.y[np.abs(places - middle) <= reach / 2]
             height = beneath.max(initial=np.interp(place, places, shape.y))
             ax.plot([end, end], [0, height], color=theme.INK, linewidth=theme.line(0.4))
-            canvas.note(ax, number(end, decimals), end, height, ha=alignment)
+            canvas.note(ax, label, end, height, ha=alignment)

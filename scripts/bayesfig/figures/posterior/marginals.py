@@ -95,6 +95,7 @@ class PosteriorFigure(ModelFigure):
         axes = canvas.flow(count, columns_for(count))
         if curve:
             curve.draw_on(axes.pop(0), canvas, inputs)
+            canvas.aim(x=axes, y=axes)
         for ax, name in zip(axes, names, strict=True):
             facts = self._draw_parameter(canvas, ax, fit, listing, name)
             if len(names) == 1:
@@ -171,7 +172,7 @@ class PosteriorFigure(ModelFigure):
             return known, ngettext("{count} draw", "{count} draws", fit.draws[name].size)
         if isinstance(known, Discrete) and isinstance(fit.problem, ProportionProblem):
             [exact], _unused = fit.problem.exact(1, generator(0))
-            return exact, _("grid of {count} points", count=grouped(len(known.values)))
+            return exact, _("grid")
         return known, _("posterior")
 
     def _shape(self, marginal: Marginal, sampled: Marginal, interval: Interval) -> Shape:
@@ -232,6 +233,9 @@ def _unseen(marginal: Marginal, shape: Shape) -> str:
     """Say how much lies beyond the ends of the axis, or nothing if that is negligible."""
     low, high = shape.view
     share = marginal.below(low) + marginal.probability(above=high)
-    if share <= NOTABLE_UNSEEN:
-        return ""
-    return _("{share} lies beyond the axis", share=percent(marginal.share(share)))
+    if share > NOTABLE_UNSEEN:
+        return _("{share} lies beyond the axis", share=percent(marginal.share(share)))
+    shown = np.count_nonzero((shape.x >= low) & (shape.x <= high))
+    if isinstance(shape, Bars) and shown < len(shape.x) and not outlines.are_whole(shape.x):
+        return _("{shown} of {total} points are in view", shown=shown, total=len(shape.x))
+    return ""

@@ -99,6 +99,10 @@ class Updates(ProportionFigure):
             return tiled(count, 1.45)
         return tiled(count, 1.05)
 
+    def layers(self, inputs: Inputs) -> list[str]:
+        """Return a name for each step that is shown."""
+        return [str(seen) for seen in _shown_steps(self.problem(inputs))]
+
     def draw(self, canvas: Canvas, inputs: Inputs) -> None:
         """Draw the steps over one another, in panels or as frames."""
         problem = self.problem(inputs)
@@ -165,23 +169,26 @@ def _draw_overlay(canvas: Canvas, ax: Axes, steps: list[Step], last_label: str) 
             width = 0.9
         else:
             width = 0.6
-        line = step.trace(ax, color=colours.to_rgba(np.array(step.seen)), linewidth=theme.line(width))
-        if len(steps) <= MOST_KEYED:
-            line.set_linestyle(marks.dashes(last - step.seen))
-            canvas.key(ax, step.name, line)
+        with canvas.layer(str(step.seen)):
+            line = step.trace(ax, color=colours.to_rgba(np.array(step.seen)), linewidth=theme.line(width))
+            if len(steps) <= MOST_KEYED:
+                line.set_linestyle(marks.dashes(last - step.seen))
+                canvas.key(ax, step.name, line)
+            elif step.seen == last:
+                canvas.key(ax, last_label, line)
     if len(steps) <= MOST_KEYED:
         return
-    canvas.key(ax, last_label, line)
     marks.colour_bar(ax, colours, _("Observations so far"), MaxNLocator(9, integer=True, steps=TICK_STEPS))
 
 
 def _draw_panels(canvas: Canvas, axes: list[Axes], steps: list[Step]) -> None:
     previous = None
     for ax, step in zip(axes, steps, strict=True):
-        canvas.key(None, _("after this step"), *step.fill(ax, 0.35))
-        if previous:
-            line = previous.trace(ax, color=theme.GREY, linestyle=theme.DASHES[1], linewidth=theme.line(0.6))
-            canvas.key(None, _("before it"), line)
+        with canvas.layer(str(step.seen)):
+            canvas.key(None, _("after this step"), *step.fill(ax, 0.35))
+            if previous:
+                line = previous.trace(ax, color=theme.GREY, linestyle=theme.DASHES[1], linewidth=theme.line(0.6))
+                canvas.key(None, _("before it"), line)
         title = step.title
         if len(steps) > MOST_KEYED:
             title = step.name

@@ -22,6 +22,9 @@ NORMAL_QUARTILE_RANGE = 1.349
 # A quantity is rounded to this many digits of its spread, unless its Monte Carlo error allows only fewer.
 SPREAD_DIGITS = 2
 NOTABLE_EXCESS = 0.005
+# A last digit is kept while the standard error is at most this many units of it. To drop it any sooner would add more
+# error by rounding than the draws have.
+MOST_UNITS_OF_ERROR = 2
 SHARE_DECIMALS = 3  # a tenth of a percent
 # The ends of a normal's 95% interval are this many sds apart, and have this many times the error of its mean.
 INTERVAL_SDS = 4
@@ -222,10 +225,10 @@ class Marginal(ABC):
 
 
 def supported_decimals(error: float, wanted: int) -> int:
-    """Return the places that are wanted, or fewer so that a unit in the last is no less than the standard error."""
+    """Return the places that are wanted, or fewer so that the standard error is at most two units in the last."""
     if not isfinite(error) or error <= 0:
         return wanted
-    return min(wanted, -ceil(log10(error)))
+    return min(wanted, -ceil(log10(error / MOST_UNITS_OF_ERROR)))
 
 
 def interval_decimals(width: float, ess: float, digits: int = SPREAD_DIGITS) -> int | None:
