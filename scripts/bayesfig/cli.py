@@ -74,6 +74,12 @@ def _pin(options: argparse.Namespace) -> None:
     print(f"Expectations and remarks newly pinned in {lock_path(options.configfile)}: {count}")
 
 
+def _phrases(options: argparse.Namespace) -> None:
+    from bayesfig.text.catalogues import TEMPLATE
+
+    sys.stdout.buffer.write(TEMPLATE.read_bytes())
+
+
 def _schema(options: argparse.Namespace) -> None:
     from bayesfig.config.schema import schema_text
 
@@ -95,6 +101,9 @@ def _parser() -> argparse.ArgumentParser:
     pin = commands.add_parser("pin", help="tie expectations and remarks to their targets as they are, in config.lock")
     pin.add_argument("--configfile", default=DEFAULT_CONFIG)
     pin.set_defaults(command=_pin)
+
+    phrases = commands.add_parser("phrases", help="print every phrase of the figures and tables, as a .po template")
+    phrases.set_defaults(command=_phrases)
 
     schema = commands.add_parser("schema", help="print the config's JSON Schema")
     schema.set_defaults(command=_schema)

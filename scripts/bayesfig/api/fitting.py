@@ -6,7 +6,7 @@ from os import PathLike
 from typing import Any
 
 import pandas as pd
-from pydantic import Field, TypeAdapter
+from pydantic import TypeAdapter
 
 from bayesfig.api.arguments import Data, declared, named_tables, naming_the_key
 from bayesfig.api.fitted import Fit
@@ -18,8 +18,7 @@ from bayesfig.data.table import Table
 from bayesfig.models.base import Model
 from bayesfig.models.kinds import AnyModel
 from bayesfig.quantities import fitting
-from bayesfig.quantities.fit import BoundModel, check_column_labels
-from bayesfig.text.labels import Label
+from bayesfig.quantities.fit import BoundModel
 
 # The model and its data have no names, so they take those that `bayesfig init` would give them.
 MODEL_NAME = "fit"
@@ -31,12 +30,6 @@ class _Settings(Spec):
 
     seed: Seed
     interval: Interval
-
-
-class _FrameKeys(Preparation):
-    """Those keys of a data set that apply to a table in memory."""
-
-    labels: dict[str, Label] = Field({})
 
 
 def fit(
@@ -93,12 +86,12 @@ def _table(data: Data | None, keys: dict[str, Any], seed: int) -> tuple[Table | 
         if keys:
             raise UserError(f"`{next(iter(keys))}` is a key of a data set, and no `data` is given")
         return None, {}
-    preparation: DataSet | _FrameKeys
+    preparation: Preparation
     if isinstance(data, str | PathLike):
         preparation = declared(TypeAdapter(DataSet), {**keys, "file": data})
         table = preparation.load(DATA_NAME, seed)
     else:
-        preparation = declared(TypeAdapter(_FrameKeys), keys)
+        preparation = declared(TypeAdapter(Preparation), keys)
         table = preparation.prepare(Table.of(pd.DataFrame(data).copy()))
-    check_column_labels(preparation.labels, table)
-    return table, preparation.labels
+    preparation.check_labels(table)
+    return table, preparation.all_labels

@@ -46,7 +46,7 @@ def load(project: str | PathLike[str], model: str, *, results: str | PathLike[st
             declaration = declaration.model_copy(update={"labels": current.models[model].labels})
         column_labels = {}
         if declaration.data in current.data:
-            column_labels = current.data[declaration.data].labels
+            column_labels = current.data[declaration.data].all_labels
 
         problem = _as_fitted(declaration, table, draws)
         return Fit(

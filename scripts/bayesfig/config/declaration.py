@@ -20,7 +20,10 @@ from bayesfig.plotting.style import Style
 from bayesfig.reports.manuscript.options import ManuscriptKey
 from bayesfig.studies.kinds import AnyStudy
 from bayesfig.tables.kinds import AnyTable
+from bayesfig.text import catalogues
+from bayesfig.text.catalogues import LanguageName, Phrases
 from bayesfig.text.labels import Label
+from bayesfig.text.language import Language
 
 AnyFigure = Annotated[PanelKinds | Panels | FiveSteps, Field(discriminator="kind")]
 DEFAULT_RESULTS = "results"
@@ -55,6 +58,10 @@ class Config(Spec):
     title: Label = Field("Results", description="The gallery's heading.")
     intro: Text | None = Field(None, description="Prose below the gallery's heading, in Markdown.")
     seed: Seed = Field(1, description="Each target's random numbers come from this and the target's name.")
+    language: LanguageName = Field(
+        "en", description="Of figures and tables: `en`, `de`, `es`, a region's form such as `de_CH`, or a .po file."
+    )
+    phrases: Phrases = Field({}, description="Your own wording, by the English phrase that `bayesfig phrases` lists.")
     interval: Interval = Field(Interval(), description="`kind` (hdi or eti) and `mass`; 95% HDI by default.")
     style: Style = Field(Style(), description="`theme`, `size`, `formats` and `dpi` for everything.")
     sources: dict[Name, AnySection] = Field({}, description="The gallery's sections, one for each `source`.")
@@ -78,6 +85,10 @@ class Config(Spec):
         if isinstance(figures, dict):
             given["figures"] = {name: _with_panels(name, figures) for name in figures}
         return given
+
+    def spoken(self) -> Language:
+        """Return its language, with its own phrases."""
+        return catalogues.load(self.language, self.phrases)
 
     def inputs(self, checksums: dict[str, str], results: Results) -> Inputs:
         """Return what this config's figures, tables and jobs can read."""

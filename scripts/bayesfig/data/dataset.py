@@ -21,7 +21,6 @@ from bayesfig.data.stray_rows import refuse_stray_rows
 from bayesfig.data.table import Table
 from bayesfig.stats import distributions
 from bayesfig.stats.distributions import DistributionText
-from bayesfig.text.labels import Label
 
 PEOPLE = "height_weight"
 
@@ -65,7 +64,6 @@ class DataSet(Preparation, Reading):
     size: int | None = Field(None, ge=1, le=limits.ROWS, description="Rows to draw or simulate.")
     seed: Seed | None = Field(None, description="Its own seed, in place of one made from the root seed.")
     stream: Literal["numpy", "r"] = Field("numpy", description="With `r`, simulate as R does after set.seed(seed).")
-    labels: dict[str, Label] = Field({}, description="Axis labels by column.")
 
     @field_validator("url")
     @classmethod
@@ -116,7 +114,7 @@ class DataSet(Preparation, Reading):
 
     def substance(self) -> dict[str, Any]:
         """Return the part of the declaration that decides the numbers."""
-        return self.written(exclude=["labels"])
+        return self.written(exclude=["labels", "level_labels"])
 
     def is_fetched(self, project: Path = Path()) -> bool:
         """Return whether the file at `url` has a copy with the declared checksum in a project's folder."""

@@ -5,11 +5,13 @@ from typing import Literal
 
 from pydantic import Field
 
-from bayesfig.core.errors import within
+from bayesfig.core.errors import require, within
 from bayesfig.core.spec import Spec, Text, Texts
 from bayesfig.data import categories
 from bayesfig.data.filtering import filtered
 from bayesfig.data.table import Table
+from bayesfig.text.labels import Label
+from bayesfig.text.names import level_key
 
 
 class Preparation(Spec):
@@ -24,6 +26,34 @@ class Preparation(Spec):
     date_order: Literal["dmy", "mdy", "ymd"] | None = Field(
         None, description="How to read a date such as 03/04/2021, if its column does not show it."
     )
+
+    labels: dict[str, Label] = Field({}, description="What a reader calls each column.")
+    level_labels: dict[str, dict[Text, Label]] = Field(
+        {}, description="What a reader calls a column's levels, such as `{race: {1: White, 2: Black}}`."
+    )
+
+    @property
+    def all_labels(self) -> dict[str, str]:
+        """The labels of the columns and of their levels, as `Names` takes them."""
+        labels = dict(self.labels)
+        for column, by_level in self.level_labels.items():
+            labels |= {level_key(column, level): label for level, label in by_level.items()}
+        return labels
+
+    def check_labels(self, table: Table) -> None:
+        """Refuse a label for a column or a level that the table does not have."""
+        for key in self.labels:
+            # A computed outcome, such as log(weight) or post - pre, may have a label too.
+            is_expression = any(sign in key for sign in "(+-*/^")
+            if not is_expression:
+                require("column", key, table.names, "labels", key)
+        for column, by_level in self.level_labels.items():
+            require("column", column, table.names, "level_labels", column)
+            if self.filter:  # It may have removed every row of a level.
+                continue
+            levels = [*table.levels(column).categories, *self.levels.get(column, ())]
+            for level in by_level:
+                require("level", level, levels, "level_labels", column, level)
 
     def prepare(self, table: Table) -> Table:
         """Return the table with its gaps marked, its rows filtered and its levels declared."""

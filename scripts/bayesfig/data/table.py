@@ -15,6 +15,8 @@ from bayesfig.data.column import Column
 from bayesfig.data.numerals import DecimalMarks
 from bayesfig.data.spelling import WORDLIKE_GAP_MARKS, find_gaps, is_among, matches
 from bayesfig.data.typed_cells import Cells
+from bayesfig.text.language import _
+from bayesfig.text.numbers import grouped
 
 Kind = Literal["number", "text", "date"]
 
@@ -132,14 +134,20 @@ class Table:
         """Return sentences on the rows that `complete` left out, and on levels of these columns that may be gaps."""
         notes = [_describe_dropped(name, counts) for name, counts in self.dropped_cells.items()]
         if self.rows_undecided:
-            notes.append(f"Rows left out because a gap leaves the filter undecided: {self.rows_undecided:,}.")
+            notes.append(
+                _(
+                    "Rows left out because a gap leaves the filter undecided: {count}.",
+                    count=grouped(self.rows_undecided),
+                )
+            )
         for name in names:
             column = self.column(name)
             if column.order is not None or column.is_numeric:
                 continue
             for word in sorted(WORDLIKE_GAP_MARKS.intersection(column.counts.index)):
-                advice = f"If it marks a gap, give the data set `missing_values: [{word}]`."
-                notes.append(f"In '{name}', '{word}' is taken as a level. {advice}")
+                note = _("In '{column}', '{word}' is taken as a level.", column=name, word=word)
+                advice = _("If it marks a gap, give the data set `missing_values: [{word}]`.", word=word)
+                notes.append(f"{note} {advice}")
         return notes
 
     def kind(self, name: str) -> Kind:
@@ -240,8 +248,8 @@ def _describe_gap(used: list[Column], incomplete: Array) -> str:
 
 
 def _describe_dropped(name: str, counts: pd.Series) -> str:
-    sentence = f"Rows left out for a gap in '{name}': {counts.sum():,}"
-    marks = [f"{count:,} marked '{mark}'" for mark, count in counts.items() if mark]
+    sentence = _("Rows left out for a gap in '{column}': {count}", column=name, count=grouped(counts.sum()))
+    marks = [_("{count} marked '{mark}'", count=grouped(count), mark=mark) for mark, count in counts.items() if mark]
     if marks:
         sentence += f" ({', '.join(marks)})"
     return f"{sentence}."

@@ -9,6 +9,7 @@ from bayesfig.core.errors import Place
 from bayesfig.core.spec import Interval, Listed, Text, listed
 from bayesfig.exhibits.inputs import Inputs
 from bayesfig.plotting.style import Style
+from bayesfig.text.catalogues import LanguageName
 from bayesfig.text.labels import Label
 
 # The keys that name another declaration, each with the section in which it is found.
@@ -22,6 +23,7 @@ class Exhibit(Listed, Style):
     title: Label | None = Field(None, description="Text between dollar signs is maths.")
     alt: Text | None = Field(None, description="Replaces the generated description for screen readers.")
     interval: Interval | None = Field(None, description="Overrides the config's `interval`.")
+    language: LanguageName | None = Field(None, description="Overrides the config's `language`.")
     default: bool = Field(True, description="If false, it is built only when asked for by name.")
 
     # The stage whose results it reads for each of its models: "fit", "loo", or None if it needs only the declaration.

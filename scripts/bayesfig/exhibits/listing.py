@@ -14,6 +14,8 @@ from bayesfig.stats import summaries
 from bayesfig.stats.summaries import Marginal
 from bayesfig.stats.summaries.ratios import Ratio
 from bayesfig.text.labels import literal, series
+from bayesfig.text.language import _
+from bayesfig.text.terms import capitalised
 
 ScaleKey = Annotated[
     Literal["linear", "ratio"],
@@ -75,15 +77,15 @@ class Listing:
             if kinds[name] not in shown:
                 others.append(kinds[name])
             elif name not in listed:
-                others.append(f"other {kinds[name]}")
+                others.append(_("other {quantities}", quantities=kinds[name]))
         if any(parameter.name not in listed for parameter in self.model.derivation.parameters):
-            others.append("derived quantities")
+            others.append(_("derived quantities"))
         others = list(dict.fromkeys(others))
         if len(others) > MOST_NAMED:
-            others[MOST_NAMED - 1 :] = [f"{len(others) - MOST_NAMED + 1} more"]
+            others[MOST_NAMED - 1 :] = [_("{count} more", count=len(others) - MOST_NAMED + 1)]
         if not others:
             return ""
-        return f"Not shown: {series(others)}"
+        return _("Not shown: {quantities}", quantities=series(others))
 
     @property
     def heading(self) -> str:
@@ -92,27 +94,28 @@ class Listing:
         if len(headings) == 1:
             return headings.pop()
         if self.as_ratios:
-            return "Ratio"
+            return _("Ratio")
         return ""
 
     def meaning(self, name: str) -> str:
         """Return what a quantity is as it is shown, if it is a ratio or a member of a set, and else nothing."""
         if self.as_ratios and not self.model.scales[name].is_ratio:
-            ratio = self.model.scales[name].ratio
-            return literal(ratio[0].upper() + ratio[1:])
+            return capitalised(_(self.model.scales[name].ratio))
         return self.model.set_label(name)
 
     def label(self, name: str) -> str:
         """Return a quantity's label, for a list under `heading`."""
         if self.meaning(name) == self.heading:
-            return self.model.member_label(name)
+            return self.model.member_label(name, self.as_ratios)
         return self.whole_label(name)
 
     def whole_label(self, name: str) -> str:
         """Return a label that says by itself what the quantity is."""
         if not self.as_ratios or self.model.scales[name].is_ratio:
             return self.model.parameter_label(name)
-        return f"{self.meaning(name)} for {self.model.member_label(name)}"
+        return _(
+            "{quantity} for {member}", quantity=self.meaning(name), member=self.model.member_label(name, as_ratio=True)
+        )
 
     def marginal(self, fit: FittedModel, name: str) -> Marginal:
         """Return a quantity's distribution on the scale on which it is shown."""

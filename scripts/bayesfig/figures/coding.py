@@ -10,7 +10,7 @@ from bayesfig.models.proportion import ProportionProblem
 from bayesfig.models.regression.problem import RegressionProblem
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.quantities.fit import BoundModel
-from bayesfig.text.labels import CATEGORICAL_CALL, abbreviated, literal, with_baselines
+from bayesfig.text.labels import as_label
 from bayesfig.text.language import _
 
 LINE_HEIGHT = 0.2  # inches
@@ -21,7 +21,7 @@ def chance_of_success(model: BoundModel) -> str:
     """Return a label such as P(status = case), for a model that names the outcome that counts."""
     if model.problem.binary:
         return model.mean_label
-    return f"P({literal(model.problem.success)})"  # The data are a count of that outcome.
+    return f"P({as_label(model.problem.success)})"  # The data are a count of that outcome.
 
 
 def outcome_phrase(model: BoundModel) -> str:
@@ -29,7 +29,9 @@ def outcome_phrase(model: BoundModel) -> str:
     problem = model.problem
     if isinstance(problem, RegressionProblem) and problem.categories and not problem.family.ordered:
         return _(
-            "Odds are against {outcome} = {level}", outcome=model.outcome_label, level=literal(problem.categories[0])
+            "Odds are against {outcome} = {level}",
+            outcome=model.outcome_label,
+            level=model.level_label(problem.outcome, problem.categories[0]),
         )
     if model.problem.success is None:
         return ""
@@ -45,8 +47,7 @@ def baseline_phrase(model: BoundModel, said: Collection[str] = ()) -> str:
     levels = []
     for factor, level in model.problem.baselines.items():
         if factor not in said:
-            column = CATEGORICAL_CALL.sub(r"\1", abbreviated(factor))
-            levels.append(f"{model.column_label(column)} = {literal(level)}")
+            levels.append(model.display_names.setting(factor, level))
     if not levels:
         return ""
     return _("Baseline: {levels}", levels=", ".join(levels))
@@ -65,9 +66,8 @@ def coding(model: BoundModel, names: list[str]) -> str:
     # A contrast's own label, such as "arm: high vs low", names its baseline, unless the config replaces it.
     unlabelled = [name for name in names if name not in model.model.labels]
     said = []
-    for factor, level in problem.baselines.items():
-        if any(with_baselines(name, {factor: level}) != name for name in unlabelled):
-            said.append(factor)
+    for name in unlabelled:
+        said += model.display_names.compared_factors(name)
     return sentences(outcome_phrase(model), baseline_phrase(model, said))
 
 

@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from bayesfig.core.arrays import Array
 from bayesfig.models.predicting import PredictingProblem
 from bayesfig.plotting import theme
+from bayesfig.quantities.fit import BoundModel
 from bayesfig.text.labels import literal
 from bayesfig.text.language import _
 from bayesfig.text.numbers import as_written
@@ -51,6 +52,12 @@ class Strata:
             names.append(_range_name(inside.min(), inside.max()))
             medians.append(float(np.quantile(inside, 0.5, method="lower")))
         return cls(column, names, medians, codes, are_ranges=True)
+
+    def labels(self, model: BoundModel) -> list[str]:
+        """Return what a reader calls each stratum."""
+        if self.are_ranges:
+            return self.names
+        return [model.level_label(self.column, value) for value in self.values]
 
     def __len__(self) -> int:
         return len(self.names)

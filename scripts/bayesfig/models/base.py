@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from math import inf
 from types import MappingProxyType
 from typing import ClassVar, Literal, Self, get_args
@@ -23,7 +24,8 @@ from bayesfig.models.stand_ins import Levels, in_words, with_cells
 from bayesfig.models.transformed import OutcomeTransform
 from bayesfig.stats.draws import Draws, Parameter
 from bayesfig.stats.summaries import Marginal
-from bayesfig.text.labels import Label, with_baselines
+from bayesfig.text.labels import Label, literal
+from bayesfig.text.names import UNLABELLED, Names
 
 Method = Literal["exact", "grid", "emcee"]
 
@@ -120,9 +122,24 @@ class Problem(ABC):
         """Return up to `most` parameters that can share an axis, or none if their scales are not known."""
         return []
 
-    def spelt_out(self, name: str) -> str:
-        """Return a parameter's name as plain text for a reader, with what it is compared to."""
-        return with_baselines(name, self.baselines)
+    def display_names(self, given: Names) -> Names:
+        """Return the config's labels, with whatever this problem adds to make defaults."""
+        return replace(given, baselines=self.baselines)
+
+    def spelt_out(self, name: str, names: Names = UNLABELLED, as_ratio: bool = False) -> str:
+        """Return the label of a parameter to which the config gives none."""
+        vector, bracket, level = name.removesuffix("]").partition("[")
+        if bracket:
+            return f"{literal(vector)}[{self.level_label(vector, level, names)}]"
+        return literal(name)
+
+    def level_label(self, vector: str, level: str, names: Names) -> str:
+        """Return the label of one of a vector's levels."""
+        return literal(level)
+
+    def labelled_notation(self, names: Names) -> Node:
+        """Return the notation, with these names in its meanings."""
+        return self.notation()
 
     @abstractmethod
     def notation(self) -> Node:

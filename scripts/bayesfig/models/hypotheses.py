@@ -16,7 +16,9 @@ from bayesfig.models.notation import Node, tex_number
 from bayesfig.stats.distributions import Binomial, Distribution, Normal
 from bayesfig.stats.draws import Parameter
 from bayesfig.stats.summaries import Discrete, Exact, Marginal
-from bayesfig.text.labels import as_label
+from bayesfig.text.labels import as_label, literal
+from bayesfig.text.language import _
+from bayesfig.text.names import UNLABELLED, Names
 
 INDICATOR = "is"
 DEFAULT_PARAMETER = "value"
@@ -207,11 +209,21 @@ class HypothesesProblem(Problem):
             step = Evidence(measure=observed.tolist())
         return HypothesesProblem(self.model.model_copy(update={"evidence": [step]}))
 
+    def level_label(self, vector: str, level: str, names: Names) -> str:
+        """Return the name of a possibility."""
+        return as_label(level)
+
+    def spelt_out(self, name: str, names: Names = UNLABELLED, as_ratio: bool = False) -> str:
+        """Return the name of the possibility that a parameter indicates."""
+        if name.startswith(f"{INDICATOR}["):
+            return as_label(name[len(INDICATOR) + 1 : -1])
+        return literal(name)
+
     def notation(self) -> Node:
         """Return the evidence's distribution given the hypothesis H, under the prior of H."""
         prior = self.beliefs[0]
         glyph = Discrete(np.arange(len(prior)), prior)
-        parents = (Node("H", "hypothesis", "Categorical", _tex_shares(prior), glyph),)
+        parents = (Node("H", _("hypothesis"), "Categorical", _tex_shares(prior), glyph),)
         if self.bag and self.binary:
             chance = prior @ self.values / self.bag.size
             arguments = f"(H/{self.bag.size})"
@@ -221,9 +233,15 @@ class HypothesesProblem(Problem):
         if self.model.noise and (self.observed is not None or not self.evidence):
             bell = Exact(Distribution("normal", (0, self.model.noise)))
             return Node(
-                "y_i", "measurement", Normal.title, f"(H, {tex_number(self.model.noise)})", bell, parents, repeated=True
+                "y_i",
+                _("measurement"),
+                Normal.title,
+                f"(H, {tex_number(self.model.noise)})",
+                bell,
+                parents,
+                repeated=True,
             )
-        return Node("E", "evidence", "P", r"(E \mid H)", parents=parents)
+        return Node("E", _("evidence"), "P", r"(E \mid H)", parents=parents)
 
 
 def _possibilities(model: Hypotheses) -> list[str]:

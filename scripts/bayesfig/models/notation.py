@@ -10,6 +10,9 @@ from bayesfig.stats import summaries
 from bayesfig.stats.distributions import Distribution
 from bayesfig.stats.summaries import Marginal
 from bayesfig.text import latex
+from bayesfig.text.labels import WORDS_IN_MATHS, in_maths
+from bayesfig.text.language import ENGLISH, N_, _, current
+from bayesfig.text.numbers import for_maths, separated
 
 _GREEK_NAMES = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi "
@@ -21,6 +24,10 @@ USE = re.compile("\x01(?P<parent>[0-9]+)\x02(?P<tex>[^\x03]*)\x03")
 LATEX_CHARACTERS = 60  # in a line of a right side, counting a Greek letter as one
 # What stands between a distribution and the range that it is cut to.
 ON = r"\ \mathrm{on}\ "
+SMALL_WORDS = {N_("on"), N_("each"), N_("and"), N_("or"), N_("not"), N_("if"), N_("else")}
+LOCAL_IN_MATHS = re.compile(
+    WORDS_IN_MATHS.pattern + r"|\\mathrm\{(?P<word>\w+)\}|\\.|(?P<point>(?<=\d)\.(?=\d))|(?P<comma>, )"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +52,10 @@ class Node:
     repeated: bool = False  # whether it holds for each row or level
     name: str = ""  # a label, where the user named it and `meaning` says something else
     position: int = 0  # among the statements, if the user wrote them in an order
+
+    def __post_init__(self) -> None:
+        for part in ("arguments", "value", "stacked"):
+            object.__setattr__(self, part, localised_maths(getattr(self, part)))
 
     @property
     def left(self) -> str:
@@ -235,3 +246,20 @@ def _latex_lines(formula: str) -> list[str]:
 
 def _tex_list(values: tuple[float, ...]) -> str:
     return ", ".join(tex_number(value) for value in values)
+
+
+def localised_maths(tex: str) -> str:
+    """Return TeX with the decimal mark and the small words of the language in force. Names in it stay as they are."""
+    if current() is ENGLISH:
+        return tex
+    return LOCAL_IN_MATHS.sub(_localised_token, tex)
+
+
+def _localised_token(token: re.Match[str]) -> str:
+    if token["word"] in SMALL_WORDS:
+        return in_maths(_(token["word"]))
+    if token["point"]:
+        return for_maths(current().decimal_mark)
+    if token["comma"]:
+        return separated("", "")
+    return token[0]

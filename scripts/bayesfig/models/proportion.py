@@ -25,6 +25,7 @@ from bayesfig.stats.distributions import Binomial, Distribution, PriorText
 from bayesfig.stats.draws import Parameter
 from bayesfig.stats.summaries import Exact, Marginal
 from bayesfig.text.labels import literal, series
+from bayesfig.text.language import _
 
 # Past this, rounding errors in the log likelihood would show in a posterior on a grid.
 MOST_TRIALS = 10**12
@@ -197,7 +198,7 @@ class ProportionProblem(Problem):
         self.rows_dropped = used.rows_dropped
         self.notes = tuple(used.notes([column]))
         if model.success is not None and not self.successes:
-            self.notes += (f"No outcome is '{outcomes.success}', which is the one that counts.",)
+            self.notes += (_("No outcome is '{outcome}', which is the one that counts.", outcome=outcomes.success),)
 
     @property
     def successes(self) -> int:
@@ -287,11 +288,14 @@ class ProportionProblem(Problem):
 
     def notation(self) -> Node:
         """Return the binomial likelihood under the prior, which names the outcome that counts."""
-        prior_mean, _ = self.prior.moments
+        prior_mean, _unused = self.prior.moments
         glyph_trials = float(np.clip(self.size, 1, MOST_GLYPH_TRIALS))
         glyph = summaries.of_distribution(Distribution("binomial", (glyph_trials, prior_mean)))
-        chance = prior_node(self.symbol, f"chance of {literal(self.success or 'success')}", self.prior)
+        meaning = _("chance of success")
+        if self.success:
+            meaning = _("chance of {outcome}", outcome=literal(self.success))
+        chance = prior_node(self.symbol, meaning, self.prior)
         arguments = f"({self.size}, {self.symbol})"
         if self.ordered:
-            return Node("y_i", "outcomes", Binomial.title, arguments, glyph, (chance,), repeated=True)
-        return Node("y", "successes", Binomial.title, arguments, glyph, (chance,))
+            return Node("y_i", _("outcomes"), Binomial.title, arguments, glyph, (chance,), repeated=True)
+        return Node("y", _("successes"), Binomial.title, arguments, glyph, (chance,))

@@ -1,6 +1,5 @@
 """A model bound to its data, before and after it is fitted. Steps, figures, tables and notebooks all use these."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -14,6 +13,7 @@ from bayesfig.core.errors import UserError, require, unknown
 from bayesfig.core.spec import Interval
 from bayesfig.data.table import Table
 from bayesfig.models.base import Model, Problem, prior_text
+from bayesfig.models.notation import Node
 from bayesfig.models.predicting import PREDICTING, PredictingProblem
 from bayesfig.models.regression.problem import RegressionProblem
 from bayesfig.quantities.derived import Derivation
@@ -21,12 +21,11 @@ from bayesfig.quantities.derived.definition import QuantitySet
 from bayesfig.quantities.scales import Scale, scales_of
 from bayesfig.stats.draws import DIAGNOSTICS, Draws, Parameter
 from bayesfig.stats.summaries import effects
-from bayesfig.text.labels import abbreviated, literal, series
+from bayesfig.text.labels import as_label, series
+from bayesfig.text.language import _
+from bayesfig.text.names import Names
 
 P = TypeVar("P", bound=Problem)
-
-# A name at the start of a label or of one of its parts, and before a comparison or a level.
-FACTOR_OF_CONTRAST = re.compile(r"(?:^|(?<=\()|(?<=, ))[^(),:]+(?=: .+ vs | = )")
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,26 +110,42 @@ class BoundModel:
         # The last two are usually scales, which say more than two further coefficients would.
         return names[: most - 2] + names[-2:]
 
+    @cached_property
+    def display_names(self) -> Names:
+        """What a reader calls its columns, their levels and its coefficients."""
+        return self.problem.display_names(Names(self.column_labels, self.model.labels))
+
+    def notation(self) -> Node:
+        """Return the model as a tree, with the config's labels in its meanings."""
+        return self.problem.labelled_notation(self.display_names)
+
     def parameter_label(self, name: str) -> str:
         """Return the label that the config gives this parameter, or else one that says by itself what it is."""
-        if name in self.model.labels or name not in self.derivation.set_of:
-            return self.member_label(name)
-        return f"{self.set_label(name)} for {self.member_label(name)}"
-
-    def member_label(self, name: str) -> str:
-        """Return a parameter's label, less what its set's label says. A contrast says what it is compared to."""
+        label = self.member_label(name)
         if name in self.model.labels:
-            return self.model.labels[name]
+            return label
         if name in self.derivation.set_of:
-            return self.derivation.set_of[name].label(name, self.column_label)
-        if symbol := self.problem.symbol_label(name):
-            return symbol
-        return self._with_factor_labels(literal(abbreviated(self.problem.spelt_out(name))))
+            return _("{quantity} for {member}", quantity=self.set_label(name), member=label)
+        # A column's label alone would pass a slope off as the column, in the column's units.
+        if isinstance(self.problem, RegressionProblem) and name in self.column_labels and name in self.problem.slopes:
+            return _("Slope on {predictor}", predictor=label)
+        return label
 
-    def _with_factor_labels(self, label: str) -> str:
-        """Return a label such as "arm: high vs placebo" with the data set's label of each factor for its name."""
-        labels = {literal(column): text for column, text in self.column_labels.items()}
-        return FACTOR_OF_CONTRAST.sub(lambda match: labels.get(match[0], match[0]), label)
+    def member_label(self, name: str, as_ratio: bool = False) -> str:
+        """Return a parameter's label, less what its set's label says. A contrast says what it is compared to."""
+        labels = self.model.labels
+        if name in labels:
+            return as_label(labels[name])
+        if name in self.derivation.set_of:
+            return self.derivation.set_of[name].label(name, self.display_names)
+        vector, bracket, level = name.removesuffix("]").partition("[")
+        if bracket:
+            level = self.problem.level_label(vector, level, self.display_names)
+            if vector in labels:
+                return f"{as_label(labels[vector])}, {level}"
+            if symbol := self.problem.symbol_label(vector):
+                return f"{symbol}[{level}]"
+        return self.problem.symbol_label(name) or self.problem.spelt_out(name, self.display_names, as_ratio)
 
     def set_label(self, name: str) -> str:
         """Return the label of the declared set that a quantity is a member of, or nothing if it is in none."""
@@ -139,33 +154,41 @@ class BoundModel:
         quantities = self.derivation.set_of[name]
         variable = quantities.parameters[0].variable
         if variable in self.model.labels:
-            return self.model.labels[variable]
+            return as_label(self.model.labels[variable])
         label = self.about(quantities.outcome)._set_heading(quantities)
         if quantities.conditions:
-            label += f" at {series(part.label(self.column_label) for part in quantities.conditions)}"
+            settings = series(part.label(self.display_names) for part in quantities.conditions)
+            label = _("{subject} at {settings}", subject=label, settings=settings)
         return label
 
     def _set_heading(self, quantities: QuantitySet) -> str:
         """Return what a set's members are. It says so if they are medians, where a reader would expect means."""
         label = self._predicted_label(quantities)
         if quantities.original_scale and not quantities.of_data and self.predicting.undoes_to_median:
-            return (quantities.heading_of_medians or quantities.heading).format(f"median {label}")
-        return quantities.heading.format(label)
+            label = _("median {outcome}", outcome=label)
+            return _(quantities.heading_of_medians or quantities.heading, outcome=label)
+        return _(quantities.heading, outcome=label)
 
     def _predicted_label(self, quantities: QuantitySet) -> str:
         """Return the label of the outcome, as a set predicts it."""
         label = self.mean_label
         if quantities.categories:
-            label = "probability"
+            label = _("probability")
         elif quantities.original_scale:
             label = self.own_scale_label
         elif quantities.of_data:
             label = self.outcome_label
-        return f"{label} {literal(quantities.per)}".strip()
+        if quantities.per:
+            return self.predicting.per_unit(label)
+        return label
 
     def column_label(self, name: str) -> str:
         """Return the label that the data set gives this column, or else its name."""
-        return self.column_labels.get(name, literal(name))
+        return self.display_names.column(name)
+
+    def level_label(self, column: str, level: object) -> str:
+        """Return the label that the data set gives this level of a column, or else the level itself."""
+        return self.display_names.level(column, level)
 
     @property
     def outcome_label(self) -> str:
@@ -173,7 +196,7 @@ class BoundModel:
         label = self.column_label(self.problem.outcome)
         if self.problem.success in (None, self.problem.outcome):
             return label
-        return f"{label} = {literal(self.problem.success)}"
+        return self.display_names.setting(self.problem.outcome, self.problem.success)
 
     @property
     def own_scale_label(self) -> str:
@@ -243,12 +266,3 @@ class FittedModel(BoundModel):
             "pieces": pieces,
             "note": f"{marginal.note} {marginal.mode_note}".strip(),
         }
-
-
-def check_column_labels(labels: dict[str, str], table: Table) -> None:
-    """Refuse a label for a column that the table does not have."""
-    for key in labels:
-        # A computed outcome, such as log(weight) or post - pre, may have a label too.
-        is_expression = any(sign in key for sign in "(+-*/^")
-        if not is_expression:
-            require("column", key, table.names, "labels", key)

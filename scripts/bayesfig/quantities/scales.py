@@ -11,10 +11,11 @@ from bayesfig.models.regression.terms.groups import GroupEffects
 from bayesfig.quantities.derived import Derivation
 from bayesfig.quantities.derived.definition import QuantitySet
 from bayesfig.quantities.derived.expressions import WrittenQuantity
+from bayesfig.text.language import N_, _
 
 # No predictor can change one column of a basis and leave the others, so its coefficient compares nothing.
 BASIS = re.compile(r"(^|:)(bs|cc|cr|cs|poly|s)\(")
-OF_LOGGED_OUTCOME = "ratio of geometric means"
+OF_LOGGED_OUTCOME = N_("ratio of geometric means")
 ROUNDING_ERROR = 1e-9
 
 
@@ -37,7 +38,7 @@ def scales_of(problem: RegressionProblem, derivation: Derivation) -> dict[str, S
     """Return the scale of each parameter and derived quantity, by name."""
     scales = {parameter.name: Scale(parameter.variable) for parameter in problem.parameters}
     if problem.structure.thresholds:
-        scales |= dict.fromkeys(problem.structure.thresholds.names, Scale("thresholds"))
+        scales |= dict.fromkeys(problem.structure.thresholds.names, Scale(_("thresholds")))
     for predictor in problem.structure.predictors:
         found = _of_predictor(predictor, problem)
         scales |= {name: scale for name, scale in found.items() if name in scales}
@@ -61,11 +62,11 @@ def _of_predictor(predictor: LinearPredictor, problem: RegressionProblem) -> dic
     for term, columns in fixed.terms.items():
         scale = change
         if term == INTERCEPT:
-            name = INTERCEPT
+            name = _("Intercept")
             if problem.categories:
-                name = "intercepts"
+                name = _("intercepts")
             elif predictor.parameter:
-                name = f"{predictor.parameter}'s intercept"
+                name = _("{parameter}'s intercept", parameter=problem.spelt_out(predictor.parameter))
             scale = Scale(name, ratio=change.ratio, is_level=True)
         elif (fixed.matrix[:, columns].sum(axis=1) == 1).all():  # as in y ~ 0 + group
             scale = level
@@ -75,11 +76,11 @@ def _of_predictor(predictor: LinearPredictor, problem: RegressionProblem) -> dic
 
     for pooled in predictor.pooled:
         if not isinstance(pooled, GroupEffects):
-            scales |= dict.fromkeys(pooled.priors, Scale("sds of smooths"))
+            scales |= dict.fromkeys(pooled.priors, Scale(_("sds of smooths")))
             continue
-        scales |= dict.fromkeys(pooled.sds, Scale("group sds"))
-        scales |= dict.fromkeys(pooled.correlations, Scale("correlations"))
-        own = Scale("group effects", ratio=change.ratio)
+        scales |= dict.fromkeys(pooled.sds, Scale(_("group sds")))
+        scales |= dict.fromkeys(pooled.correlations, Scale(_("correlations")))
+        own = Scale(_("group effects"), ratio=change.ratio)
         for variable, levels in pooled.vectors.items():
             scales |= {f"{variable}[{each}]": own for each in levels}
     return predictor.named(scales)
@@ -90,14 +91,15 @@ def _of_changes(predictor: LinearPredictor, problem: RegressionProblem) -> Scale
     family = problem.family
     if predictor.parameter and not problem.categories:
         link = family.auxiliary[family.auxiliary_names.index(predictor.parameter)].link
-        ratio = f"ratio of {predictor.parameter}"
+        label = problem.spelt_out(predictor.parameter)
+        ratio = _("ratio of {parameter}", parameter=label)
         if not link.multiplicative:
             ratio = link.ratio
-        return Scale(f"{predictor.parameter}'s slopes", of_coefficients=True, ratio=ratio)
+        return Scale(_("{parameter}'s slopes", parameter=label), of_coefficients=True, ratio=ratio)
     ratio = family.ratio
     if _is_logged(problem) and family.link.is_identity:
         ratio = OF_LOGGED_OUTCOME
-    return Scale("coefficients", of_coefficients=True, ratio=ratio)
+    return Scale(_("coefficients"), of_coefficients=True, ratio=ratio)
 
 
 def _linear_combinations(derivation: Derivation) -> dict[str, dict[str, float]]:
@@ -126,9 +128,9 @@ def _of_combination(name: str, weights: Mapping[str, float], scales: Mapping[str
 
 def _of_set(name: str, quantities: QuantitySet, problem: RegressionProblem) -> Scale:
     if quantities.measure == "ratio":
-        return Scale(name, ratio="ratio", is_ratio=True)
+        return Scale(name, ratio=N_("ratio"), is_ratio=True)
     if quantities.measure == "odds_ratio":
-        return Scale(name, ratio="odds ratio", is_ratio=True)
+        return Scale(name, ratio=N_("odds ratio"), is_ratio=True)
     if quantities.measure and _is_logged(problem) and not quantities.original_scale:
         return Scale(name, ratio=OF_LOGGED_OUTCOME)
     return Scale(name)

@@ -13,9 +13,10 @@ from bayesfig.data.dataset import DataSet
 from bayesfig.data.design import make_design
 from bayesfig.data.table import Table
 from bayesfig.models.base import Model, Problem
-from bayesfig.quantities.fit import BoundModel, check_column_labels
+from bayesfig.quantities.fit import BoundModel
 from bayesfig.quantities.simulation import Data, simulate
-from bayesfig.text.labels import literal
+from bayesfig.text.language import current
+from bayesfig.text.names import Names
 
 T = TypeVar("T")
 
@@ -90,7 +91,8 @@ class Workspace:
     def model(self, name: str) -> BoundModel:
         """Return a model, bound to its data."""
         model = self.models[name]
-        key = [model.substance(), model.labels, self._data_key(model.data)]
+        # A problem holds its notes in the language in which it was bound.
+        key = [model.substance(), model.labels, current().fingerprint, self._data_key(model.data)]
         with rooted("models", name):
             problem = _remembered(_recent_problems, key, lambda: self._bind(model))
         tables = {data: self.data(data) for data in model.predicted_data.values()}
@@ -99,7 +101,11 @@ class Workspace:
 
     def column_label(self, data: str | None, column: str) -> str:
         """Return the label that a data set gives this column, or else its name."""
-        return self.column_labels(data).get(column, literal(column))
+        return Names(self.column_labels(data)).column(column)
+
+    def level_label(self, data: str | None, column: str, level: object) -> str:
+        """Return the label that a data set gives this level of a column, or else the level itself."""
+        return Names(self.column_labels(data)).level(column, level)
 
     def check_labels(self, section: str, name: str) -> None:
         """Refuse a label for a column or a parameter that does not exist."""
@@ -107,7 +113,7 @@ class Workspace:
             if section == "models":
                 self.model(name).check_labels()
             elif section == "data":
-                check_column_labels(self.data_sets[name].labels, self.data(name))
+                self.data_sets[name].check_labels(self.data(name))
 
     def _bind(self, model: Model) -> Problem:
         if model.data is None:
@@ -115,10 +121,10 @@ class Workspace:
         return model.bind(self.data(model.data))
 
     def column_labels(self, data: str | None) -> dict[str, str]:
-        """Return a data set's labels by column, or none if there is no data set."""
+        """Return a data set's labels by column and level, or none if there is no data set."""
         if data is None:
             return {}
-        return self.data_sets[data].labels
+        return self.data_sets[data].all_labels
 
     def _data_key(self, name: str | None, waiting: tuple[str, ...] = ()) -> object:
         """Return all that decides a data set's cells. Those that are `waiting` take their rows from it."""

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import bdtr
 
 from bayesfig.core.arrays import Array, generator
+from bayesfig.quantities.fit import BoundModel
 from bayesfig.text.labels import series
 from bayesfig.text.language import _
 from bayesfig.text.numbers import grouped
@@ -80,10 +81,9 @@ class Verdict:
         all_hold = all(self.holds(name) for name in self.shares)
         return all_hold and self.failures <= MOST_FAILURES * self.simulations
 
-    @property
-    def sentence(self) -> str:
-        """The verdict in words."""
-        outside = [name for name in self.shares if not self.holds(name)]
+    def sentence(self, model: BoundModel) -> str:
+        """Return the verdict in words, with the model's labels."""
+        outside = [model.parameter_label(name) for name in self.shares if not self.holds(name)]
         if outside:
             verdict = _("Not calibrated: {quantities}", quantities=series(outside))
         elif self.passed:

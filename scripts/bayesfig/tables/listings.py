@@ -17,6 +17,7 @@ from bayesfig.tables.cells import number_cells
 from bayesfig.tables.sheet import Cell, Column, Sheet
 from bayesfig.text.labels import literal
 from bayesfig.text.language import _
+from bayesfig.text.names import Names, level_key
 from bayesfig.text.numbers import grouped
 
 # Cells that can be read as numbers but would not be recognised as printed: 007, an 18-digit key, TRUE.
@@ -80,19 +81,24 @@ class DataTable(TableExhibit):
         shown = table.take(slice(self.rows))
         sheet = Sheet([], facts={"rows": len(table)})
         for name in self.columns or table.names:
-            sheet.columns.append(Column.of(inputs.column_label(self.data, name), _cells(shown, name)))
+            sheet.columns.append(
+                Column.of(
+                    inputs.column_label(self.data, name), _cells(shown, name, Names(inputs.column_labels(self.data)))
+                )
+            )
         if len(shown) < len(table):
             sheet.notes.append(_("The first {shown} of {total} rows.", shown=self.rows, total=grouped(len(table))))
         return sheet
 
 
-def _cells(table: Table, name: str) -> list[Cell]:
+def _cells(table: Table, name: str, names: Names) -> list[Cell]:
     """Return a column as numbers if it holds amounts, and otherwise as it was written. No cell is refused."""
     column = table.columns[name]
     written = column.cells.mask(column.gaps)
-    if column.is_numeric and not written.str.fullmatch(NOT_AN_AMOUNT).any():
+    is_labelled = any(level_key(name, cell) in names.labels for cell in written)
+    if column.is_numeric and not is_labelled and not written.str.fullmatch(NOT_AN_AMOUNT).any():
         numbers = column.parsed
         # Plots 1.1 and 1.10 are two plots.
         if len(np.unique(numbers[~column.gaps])) == written.nunique():
             return number_cells(numbers)
-    return [literal(cell) for cell in written.fillna("")]
+    return [names.level(name, cell) for cell in written.fillna("")]

@@ -16,7 +16,7 @@ from bayesfig.studies.verdict import FALSE_ALARMS, Verdict
 from bayesfig.tables.base import TableExhibit
 from bayesfig.tables.cells import bracketed, decimals_to_show, number_cells, outcome_notes
 from bayesfig.tables.sheet import Cell, Column, Number, Sheet
-from bayesfig.text.labels import literal, series
+from bayesfig.text.labels import series
 from bayesfig.text.language import _
 from bayesfig.text.numbers import MOST_DIGITS, grouped, localised
 from bayesfig.text.terms import interval_label
@@ -130,7 +130,7 @@ class CalibrationTable(TableExhibit):
             rows.append([bound.parameter_label(name), Number(p_value, P_VALUE_DECIMALS), finding])
 
         sheet = Sheet.of_rows([_("Quantity"), _("p-value"), _("Ranks")], rows)
-        sheet.notes.append(literal(verdict.sentence))
+        sheet.notes.append(verdict.sentence(bound))
         sheet.notes.append(
             _(
                 "A quantity fails if its p-value is below {level} / {count}.",

@@ -16,8 +16,8 @@ from bayesfig.tables.base import TableExhibit
 from bayesfig.tables.cells import bracketed, excess_notes
 from bayesfig.tables.sheet import Cell, Number, Sheet
 from bayesfig.text.labels import literal
-from bayesfig.text.language import N_, _
-from bayesfig.text.numbers import number
+from bayesfig.text.language import ENGLISH, N_, _, current
+from bayesfig.text.numbers import localised_text, number
 from bayesfig.text.terms import interval_label
 
 Statistic = Literal[
@@ -72,15 +72,18 @@ class Summary(TableExhibit):
         listing = self._listing(inputs)
         columns = self._columns(listing)
         interval = self.interval or inputs.interval
+        about = fit.draws.about
+        if current() is not ENGLISH:  # The draws file has these in English.
+            about = {"notes": fit.problem.notes, "priors": fit.problem.priors}
         rows = []
-        notes = [literal(note) for note in fit.draws.about["notes"]]
+        notes = [literal(note) for note in about["notes"]]
         statistics = {}
         for name in listing.names:
             marginal = listing.marginal(fit, name)
             statistics[name] = marginal.summary(interval) | fit.draws.diagnostics.get(name, {})
             statistics[name]["above_zero"] = marginal.share(marginal.probability(above=int(listing.as_ratios)))
             label = listing.label(name)
-            prior = prior_text(fit.draws.about["priors"], name)
+            prior = localised_text(prior_text(about["priors"], name))
             rows.append([label, *self._cells(columns, marginal, statistics[name], prior, interval)])
             if marginal.heavy_tails and NEED_MOMENTS.intersection(columns):
                 median = number(statistics[name]["median"], self.decimals)

@@ -5,7 +5,7 @@ becomes a label through `as_label`, and anything from data through `literal`.
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import reduce
 from typing import Annotated
 
@@ -13,7 +13,7 @@ from pydantic import AfterValidator
 
 from bayesfig.core.errors import UserError
 from bayesfig.core.spec import Text
-from bayesfig.text.language import _
+from bayesfig.text.language import CONFIG_CONTEXT, _, pgettext
 
 DOLLAR_SIGN = re.compile(r"(?<!\\)\$")
 # Pandoc's rule: maths has no space just inside its dollar signs, and no digit just after them. We also take the dollar
@@ -34,7 +34,6 @@ CALL_WITH_OPTIONS = re.compile(r"\b(bs|cc|cr|cs|poly|C)\(([^(),]+),(?:[^()]|\([^
 # Words within maths. matplotlib sets each character as it is, and a backslash keeps the next one.
 WORDS_IN_MATHS = re.compile(r"\\text\{(?P<words>(?:\\.|[^\\}])*)\}")
 JOINT_OF_INTERACTION = re.compile(r":(?![^\[(]*[\])])")  # a colon outside brackets
-TREATMENT_CONTRAST = re.compile(r"(?P<factor>.+?)\[T\.(?P<level>.*)\]")
 CATEGORICAL_CALL = re.compile(r"^(?:C|factor|as\.factor)\((.*)\)$")
 
 
@@ -58,7 +57,11 @@ def unescaped(words: str) -> str:
 
 
 def as_label(text: str) -> str:
-    """Return the label for text that a person wrote, where a dollar sign may open maths or may be money."""
+    """Return the label for text that a person wrote, where a dollar sign may open maths or may be money.
+
+    If the catalogue has the text, as it has the textbook's, the label is its translation.
+    """
+    text = pgettext(CONFIG_CONTEXT, text)
 
     def escape_money(match: re.Match[str]) -> str:
         if match["maths"]:
@@ -115,28 +118,6 @@ def abbreviated(term: str) -> str:
     return CALL_WITH_OPTIONS.sub(r"\1(\2)", term)
 
 
-def with_baselines(name: str, baselines: Mapping[str, str]) -> str:
-    """Return a coefficient's name with each contrast spelt out, given the baseline level of each factor.
-
-    So arm[T.high] becomes "arm: high vs placebo", and arm[T.high]:dose becomes "(arm: high vs placebo) × dose".
-    """
-    parts = JOINT_OF_INTERACTION.split(name)
-    spelt_out = []
-    for part in parts:
-        contrast = TREATMENT_CONTRAST.fullmatch(part)
-        if not (contrast and contrast["factor"] in baselines):
-            spelt_out.append(part)
-            continue
-        factor = CATEGORICAL_CALL.sub(r"\1", abbreviated(contrast["factor"]))
-        comparison = f"{factor}: {contrast['level']} vs {baselines[contrast['factor']]}"
-        if len(parts) > 1:
-            comparison = f"({comparison})"
-        spelt_out.append(comparison)
-    if spelt_out == parts:
-        return name
-    return " × ".join(spelt_out)
-
-
 def series(items: Iterable[str]) -> str:
     """Return the items as a sentence lists them: a, b and c."""
     *rest, last = items
@@ -150,7 +131,8 @@ def alternatives(items: Iterable[str]) -> str:
     return reduce(lambda first, last: _("{first} or {last}", first=first, last=last), items)
 
 
-def _checked_label(text: str) -> str:
+def checked_label(text: str) -> str:
+    """Return the label for text that a person wrote, or refuse its maths."""
     label = as_label(text)
     for part, is_maths in runs(label):
         if is_maths:
@@ -167,4 +149,4 @@ def _require_typesettable(maths: str) -> None:
         raise UserError(rf"cannot set ${maths}$ as maths. For a dollar sign, write \$") from None
 
 
-Label = Annotated[Text, AfterValidator(_checked_label)]
+Label = Annotated[Text, AfterValidator(checked_label)]

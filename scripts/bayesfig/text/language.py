@@ -1,6 +1,6 @@
 """The language in force, and the functions through which every printed phrase passes.
 
-They have gettext's names, by which Babel finds the phrases in the source. A phrase is whole, and names its fields:
+They have gettext's names, by which the phrases are found in the source. A phrase is whole, and names its fields:
 `_("Posterior of {name}", name=label)`. Only the fields that are given are filled, so maths keeps its braces.
 """
 
@@ -14,6 +14,9 @@ FIELD = re.compile(r"\{(\w+)\}")
 CONTEXT_MARK = "|"  # It stands between a phrase's context and its words: "axis|Draw".
 
 
+CONFIG_CONTEXT = "config"  # that of text which a config holds, such as the textbook's titles
+
+
 def _english_form(count: int) -> int:
     return int(count != 1)
 
@@ -23,6 +26,7 @@ class Language:
     """A language's phrases, each with its plural forms, and its way with numbers. The defaults are English."""
 
     code: str = "en"
+    fingerprint: str = ""  # of the catalogue and the overrides
     phrases: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     plural_form: Callable[[int], int] = _english_form
     decimal_mark: str = "."

@@ -113,10 +113,10 @@ def _draw_overlaid(canvas: Canvas, ax: Axes, model: BoundModel, replicates: Repl
     column = model.column_label(strata.column)
     plots = {}
     colours = []
-    for code, name in enumerate(strata.names):
+    for code, name in enumerate(strata.labels(model)):
         part = replicates.within(strata, code)
         if len(part.rows):  # A sample may have missed a rare level.
-            plots[f"{column}: {name}"] = Plot(ax, part, {"by": plain(name)})
+            plots[f"{column}: {name}"] = Plot(ax, part, {"by": plain(strata.names[code])})
             colours.append(strata.colours()[code])
     if replicates.problem.categories:
         Shares(canvas, model, replicates).overlay(plots, colours)

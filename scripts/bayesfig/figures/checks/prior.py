@@ -88,7 +88,7 @@ def _simulates(model: BoundModel) -> bool:
 
 def _priors(model: BoundModel) -> list[Node]:
     """Return the distributions at the top of the model, which depend on no other."""
-    statements = model.problem.notation().statements()
+    statements = model.notation().statements()
     return [node for node in statements if node.distribution and not node.parents]
 
 

@@ -113,4 +113,4 @@ def _draw_panels(form: Form, strata: Strata) -> None:
     for index, ax in enumerate(axes):
         ax.set_xlim(limits_of_all.min(), limits_of_all.max())
         ax.tick_params(labelbottom=index + columns >= len(axes))
-    title_panels(axes, columns, form.model.column_label(strata.column), strata.names)
+    title_panels(axes, columns, form.model.column_label(strata.column), strata.labels(form.model))

@@ -145,9 +145,7 @@ def _draw_vector(canvas: Canvas, ax: Axes, fit: FittedModel, key: str, truth: di
     )
     ends = _ends(x, medians)
     canvas.key(None, _("truth"), *ax.plot(ends, ends, color=theme.ACCENT, zorder=1))
-    x_label = _(
-        "True {parameter}", parameter=fit.model.labels.get(key) or fit.problem.symbol_label(key) or literal(key)
-    )
+    x_label = _("True {parameter}", parameter=fit.member_label(key))
     if len(names) < len(truth):
         x_label = _("{label} ({shown} of {total})", label=x_label, shown=len(names), total=grouped(len(truth)))
     ax.set(xlabel=x_label, ylabel=_("Estimate"))

@@ -12,7 +12,6 @@ from bayesfig.models.predicting import PredictingProblem
 from bayesfig.models.predictors import Predictor
 from bayesfig.models.regression.terms.grouping import Grouping, is_constant_within
 from bayesfig.quantities.fit import BoundModel
-from bayesfig.text.labels import literal
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +71,9 @@ class Groups(ABC):
 
     def names(self, model: BoundModel, levels: Array) -> list[str]:
         """Return a label for each of these groups. A bare number says what it numbers, as "school 12"."""
-        names = [literal(self.grouping.levels[level]) for level in levels]
+        names = [
+            model.display_names.group(":".join(self.grouping.columns), self.grouping.levels[level]) for level in levels
+        ]
         if all(name.isdigit() for name in names):
             return [f"{self.label(model)} {name}" for name in names]
         return names

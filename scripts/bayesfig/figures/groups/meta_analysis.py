@@ -122,7 +122,7 @@ class MetaAnalysis(ModelFigure):
         if self.names:
             require("column", self.names, problem.table.names, "names")
             cells = pd.Series(problem.table.text(self.names)).fillna("").to_numpy()
-            return [literal(cell) for cell in cells[first_rows]]
+            return [model.level_label(self.names, cell) for cell in cells[first_rows]]
         groups = self._groups(model)
         if groups is None and problem.groupings:
             candidates = varying.candidates(model.problem_as(RegressionProblem, "regression"))
@@ -154,6 +154,6 @@ class MetaAnalysis(ModelFigure):
         sections = []
         for level in predictor.levels:
             members = studies[predictor.values[first_rows[studies]] == level]
-            heading = f"{model.column_label(by)}: {literal(level)}"
+            heading = f"{model.column_label(by)}: {model.level_label(by, level)}"
             sections.append(Section(heading, literal(level), members, list(map(model.column_label, moderators))))
         return sections

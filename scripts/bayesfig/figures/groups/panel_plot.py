@@ -19,7 +19,7 @@ from bayesfig.plotting import marks, theme
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.plotting.marks import Handles
 from bayesfig.quantities.fit import FittedModel
-from bayesfig.text.labels import literal, plain, series
+from bayesfig.text.labels import plain, series
 from bayesfig.text.language import N_, _
 from bayesfig.text.numbers import grouped
 
@@ -115,7 +115,12 @@ class PanelPlot:
             own, population = self._draw_lines(ax, position, index, tag)
             dots = self._draw_data(ax, shown, index, tag)
             if lines.by:
-                self.canvas.key(None, f"{self.fit.column_label(lines.by.name)}: {literal(by_level)}", *own, *dots)
+                self.canvas.key(
+                    None,
+                    f"{self.fit.column_label(lines.by.name)}: {self.fit.level_label(lines.by.name, by_level)}",
+                    *own,
+                    *dots,
+                )
         if lines.by:  # Each colour has its entry, so these two are in grey.
             own = [*ax.plot([], [], color=theme.GREY)]
             population = [*ax.plot([], [], color=theme.GREY, linestyle=theme.DASHES[1], linewidth=theme.line(0.7))]
@@ -225,7 +230,11 @@ class PanelPlot:
         ax.set_ylim(y_values.min() - margin, y_values.max() + margin)
         ax.locator_params(nbins=6)
         if lines.x.is_factor:
-            marks.name_ticks(ax.xaxis, np.arange(len(self.points)), [literal(level) for level in self.points])
+            marks.name_ticks(
+                ax.xaxis,
+                np.arange(len(self.points)),
+                [self.fit.level_label(self.lines.x.name, level) for level in self.points],
+            )
             ax.set_xlim(-0.5, len(self.points) - 0.5)
 
     def _axis_labels(self) -> tuple[str, str]:
@@ -240,5 +249,5 @@ class PanelPlot:
                 phrase = N_("{label} (at each group's own {predictors})")
             x_label = _(phrase, label=x_label, predictors=series(map(self.fit.column_label, held)))
         if lines.category:
-            return x_label, f"P({self.fit.outcome_label} = {literal(lines.category)})"
+            return x_label, f"P({self.fit.display_names.setting(self.problem.outcome, lines.category)})"
         return x_label, self.problem.per_unit(self.fit.mean_label)

@@ -1,6 +1,6 @@
 """The groups' raw and pooled estimates in a fitted model, on the scale on which they are shown."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,7 +12,7 @@ from bayesfig.models.regression.families.links import Link
 from bayesfig.models.regression.terms.base import Values
 from bayesfig.models.regression.terms.fixed import INTERCEPT
 from bayesfig.quantities.fit import FittedModel
-from bayesfig.text.labels import abbreviated, literal, series, with_baselines
+from bayesfig.text.labels import as_label, series
 from bayesfig.text.language import _
 from bayesfig.text.numbers import as_written, number, separated
 from bayesfig.text.terms import capitalised
@@ -135,7 +135,7 @@ class Scale:
             return self._slope_label(name)
         settings = self._settings()
         if name != INTERCEPT:
-            settings = [literal(name)]
+            settings = [self.pooling.fit.display_names.coefficient(name)]
         if not settings:
             return self._subject
         return _("{subject} at {settings}", subject=self._subject, settings=separated(*settings))
@@ -159,7 +159,11 @@ class Scale:
         family = problem.family
         if family.has_levels and not family.ordered:
             level = varying.predictor.prefix.removesuffix("_")
-            return _("log odds of {level} vs {reference}", level=literal(level), reference=literal(family.levels[0]))
+            return _(
+                "log odds of {level} vs {reference}",
+                level=fit.level_label(problem.outcome, level),
+                reference=fit.level_label(problem.outcome, family.levels[0]),
+            )
         if family.ordered:
             if self.is_outcome:
                 return _("Mean {outcome}", outcome=fit.outcome_label)
@@ -167,7 +171,11 @@ class Scale:
 
         subject = problem.per_unit(fit.mean_label)
         if varying.predictor.parameter:
-            subject = _("{quantity} of {subject}", quantity=varying.predictor.parameter, subject=fit.outcome_label)
+            subject = _(
+                "{quantity} of {subject}",
+                quantity=fit.member_label(varying.predictor.parameter),
+                subject=fit.outcome_label,
+            )
         if self.is_outcome or not self.link.name:
             return subject
         return _("{quantity} of {subject}", quantity=self.link.name, subject=subject)
@@ -181,7 +189,7 @@ class Scale:
         for term in coefficients.varying.terms:
             for name, reads in term.source.reads.items():
                 if name in term.source.baselines:
-                    settings.append(f"{fit.column_label(name)} = {literal(term.source.baselines[name])}")
+                    settings.append(fit.display_names.setting(name, term.source.baselines[name]))
                 elif len(reads) == 1 and name in origins:
                     settings.append(f"{fit.column_label(name)} = {_origin_text(origins[name])}")
         return settings
@@ -191,11 +199,11 @@ class Scale:
         varying = self.pooling.coefficients.varying
         vector = list(varying.vectors)[self.column]
         if vector in fit.model.labels:
-            return fit.model.labels[vector]
+            return as_label(fit.model.labels[vector])
         if self._contrast(name):
             return _("Difference in {subject} ({contrast})", subject=self._subject, contrast=self._contrast(name))
         return _(
-            "Slope of {subject} on {predictor}", subject=self._subject, predictor=fit.column_label(abbreviated(name))
+            "Slope of {subject} on {predictor}", subject=self._subject, predictor=fit.display_names.coefficient(name)
         )
 
     def _contrast(self, name: str) -> str:
@@ -203,10 +211,10 @@ class Scale:
         baselines: dict[str, str] = {}
         for term in self.pooling.coefficients.varying.terms:
             baselines |= term.source.baselines
-        contrast = with_baselines(name, baselines)
-        if contrast == name:
+        names = replace(self.pooling.fit.display_names, baselines=baselines)
+        if not names.compared_factors(name):
             return ""
-        return literal(contrast)
+        return names.coefficient(name)
 
 
 def _origin_text(origin: float) -> str:

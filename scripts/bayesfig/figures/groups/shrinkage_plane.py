@@ -11,7 +11,7 @@ from bayesfig.figures.groups.point_names import name_points
 from bayesfig.figures.groups.pooling import Pooling
 from bayesfig.plotting import fonts, marks, theme
 from bayesfig.plotting.canvas import Canvas
-from bayesfig.text.labels import literal, plain, series
+from bayesfig.text.labels import plain, series
 from bayesfig.text.language import _
 from bayesfig.text.numbers import grouped, number, percent
 
@@ -97,7 +97,8 @@ class PlanePlot:
 
     def _name_groups(self, is_in_view: Array) -> None:
         """Put each name by the raw estimate, or by the pooled one if there is no other."""
-        whole = [literal(self.groups.grouping.levels[level]) for level in self.levels]
+        grouping = self.groups.grouping
+        whole = [self.pooling.fit.display_names.group(grouping.name, grouping.levels[level]) for level in self.levels]
         names = [fonts.wrap(name, theme.em(WIDEST_NAME), theme.em()) for name in whole]
         anchors = np.where(is_in_view[:, None], self.raw, self.pooled)
         along_lines = np.linspace(anchors, self.pooled, 3).reshape(-1, 2)

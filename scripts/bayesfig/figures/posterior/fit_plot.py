@@ -18,7 +18,7 @@ from bayesfig.plotting.marks import Handles
 from bayesfig.plotting.outlines import are_whole
 from bayesfig.quantities.fit import BoundModel
 from bayesfig.stats.summaries.marginal import interval_decimals
-from bayesfig.text.labels import literal, plain, series
+from bayesfig.text.labels import plain, series
 from bayesfig.text.language import _, ngettext
 from bayesfig.text.numbers import Rounded, separated
 
@@ -203,7 +203,7 @@ class FitPlot:
         if len(categories) > 1:
             return _("Probability")
         if categories:
-            return f"P({model.outcome_label} = {literal(self.problem.categories[categories[0]])})"
+            return f"P({model.display_names.setting(self.problem.outcome, self.problem.categories[categories[0]])})"
         if self.choices.back_transform:
             return model.own_scale_label
         return self.problem.per_unit(model.mean_label)
@@ -214,7 +214,7 @@ class FitPlot:
             x_label = _("{label} (log scale)", label=x_label)
         held = self.series[0].curve.held
         if held:
-            x_label += f"\n({_held_label(held)})"
+            x_label += f"\n({_held_label(self.model, held)})"
         y_label = self._y_label()
         if self.choices.log_y:
             y_label = _("{label} (log scale)", label=y_label)
@@ -230,7 +230,9 @@ class FitPlot:
         ax.autoscale_view()
         if self.x.is_factor:
             levels = self.x.levels
-            marks.name_ticks(ax.xaxis, np.arange(len(levels)), [literal(level) for level in levels])
+            marks.name_ticks(
+                ax.xaxis, np.arange(len(levels)), [self.model.level_label(choices.x, level) for level in levels]
+            )
             ax.set_xlim(-0.6, len(levels) - 0.4)
         elif not choices.at and not choices.log_x and len(self.x.levels) <= MOST_VALUES and are_whole(self.x.values):
             marks.whole_ticks(ax.xaxis)
@@ -256,13 +258,14 @@ class FitPlot:
             scales.log_axis_from_zero(ax, unit, min(ax.get_ylim()[1], PRIOR_REACH * max(y.max(), unit)))
 
 
-def _held_label(held: dict[str, Any]) -> str:
+def _held_label(model: BoundModel, held: dict[str, Any]) -> str:
     """Say where the other predictors are held."""
     if len(held) > MOST_HELD_NAMED:
         return _("other predictors at typical values")
     settings = []
     for name, value in held.items():
         if isinstance(value, float):
-            value = short(value)
-        settings.append(f"{literal(name)} = {literal(value)}")
+            settings.append(f"{model.column_label(name)} = {short(value)}")
+        else:
+            settings.append(model.display_names.setting(name, value))
     return _("at {settings}", settings=separated(*settings))

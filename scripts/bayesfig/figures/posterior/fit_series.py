@@ -13,7 +13,6 @@ from bayesfig.models.predicting import Group, PredictingProblem
 from bayesfig.plotting import theme
 from bayesfig.quantities.curve import Curve
 from bayesfig.quantities.fit import BoundModel
-from bayesfig.text.labels import literal
 
 Of = Literal["mean", "median", "prediction"]
 
@@ -70,10 +69,10 @@ def all_series(model: BoundModel, choices: Choices, values: Array, panel: int | 
     by = choices.by
     found = []
     if by is None or panel is not None:
-        found = _stratum_series(problem, choices, values, panel)
+        found = _stratum_series(model, choices, values, panel)
     else:
-        for code, name in enumerate(by.names):
-            [only] = _stratum_series(problem, choices, values, code)
+        for code, name in enumerate(by.labels(model)):
+            [only] = _stratum_series(model, choices, values, code)
             found.append(replace(only, label=f"{model.column_label(by.column)}: {name}"))
 
     colours = [theme.MAIN]
@@ -93,8 +92,9 @@ def bands(series: list[Series], choices: Choices, values: Array, interval: Inter
     return [replace(band, centre="median") for band in found]
 
 
-def _stratum_series(problem: PredictingProblem, choices: Choices, values: Array, code: int | None) -> list[Series]:
+def _stratum_series(model: BoundModel, choices: Choices, values: Array, code: int | None) -> list[Series]:
     """Return the one series of a stratum, or of all rows, or else one for each category of the outcome."""
+    problem = model.predicting
     has_row = np.ones(problem.rows, bool)
     settings: dict[str, object] = {}
     tag = {}
@@ -111,7 +111,17 @@ def _stratum_series(problem: PredictingProblem, choices: Choices, values: Array,
     for category in choices.categories:
         word = problem.categories[category]
         chances = probabilities[:, :, category]
-        found.append(Series(has_row, curve, points, chances, tag | {"category": word}, literal(word), category))
+        found.append(
+            Series(
+                has_row,
+                curve,
+                points,
+                chances,
+                tag | {"category": word},
+                model.level_label(problem.outcome, word),
+                category,
+            )
+        )
     return found
 
 

@@ -22,7 +22,7 @@ from bayesfig.plotting import marks, theme
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.plotting.pages import Size
 from bayesfig.stats.summaries import Region
-from bayesfig.text.labels import literal, plain
+from bayesfig.text.labels import plain
 from bayesfig.text.language import _
 from bayesfig.text.numbers import Rounded, bracketed, number
 
@@ -84,7 +84,7 @@ class Forest(ModelFigure):
     def natural_size(self, inputs: Inputs) -> Size:
         """Return a size with room for every row, for the longest label and for the note."""
         listing = self._listing(inputs)
-        width = 4.4 + width_of_names([_row_label(listing, name) for name in listing.names])
+        width = 4.4 + width_of_names([listing.label(name) for name in listing.names])
         lines = ceil(len(self._note(listing)) / LINE_LENGTH) + len(listing.heading) // HEADING_LENGTH
         height = 1.0 + ROW_HEIGHT * len(listing.names) + LINE_HEIGHT * lines
         if self.title:
@@ -103,7 +103,7 @@ class Forest(ModelFigure):
             estimates.append(
                 Estimate(
                     name,
-                    _row_label(listing, name),
+                    listing.label(name),
                     getattr(marginal, centre),
                     region,
                     marginal.decimals(canvas.interval),
@@ -149,15 +149,6 @@ class Forest(ModelFigure):
         if self.parameters is None:
             phrases.append(listing.left_out)
         return sentences(*phrases)
-
-
-def _row_label(listing: Listing, name: str) -> str:
-    """Return a row's label. The slope of a column has that column's, which would misname an axis of its own."""
-    model = listing.model
-    is_slope = name in model.scales and name in model.problem.names and model.scales[name].of_coefficients
-    if is_slope and name in model.column_labels and listing.label(name) == literal(name):
-        return model.column_labels[name]
-    return listing.label(name)
 
 
 def _draw_intervals(ax: Axes, estimates: list[Estimate]) -> None:

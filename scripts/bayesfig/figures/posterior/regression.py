@@ -110,7 +110,7 @@ class RegressionFigure(OutcomeFigure):
         axes = canvas.flow(len(strata), columns, sharex=True, sharey=True)
         for code, ax in enumerate(axes):
             FitPlot(canvas, ax, fit, choices, values, panel=code).draw()
-        title_panels(axes, canvas.columns, fit.column_label(strata.column), strata.names)
+        title_panels(axes, canvas.columns, fit.column_label(strata.column), strata.labels(fit))
 
     def draw_on(self, ax: Axes, canvas: Canvas, inputs: Inputs) -> None:
         """Draw on one of the axes of another figure's canvas, where there is no room for panels."""

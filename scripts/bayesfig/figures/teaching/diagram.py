@@ -53,7 +53,7 @@ class Diagram(ModelFigure):
         ax.set_axis_off()
         Pen(ax, _shrinkage(canvas, self._size(layout))).draw(layout)
 
-        notation = model.problem.notation()
+        notation = model.notation()
         nodes = list(notation.statements())
         statements = [plain(f"${node.left} {node.relation} {node.right}$") for node in nodes]
         canvas.page.attachments["tex"] = as_latex(notation)
@@ -65,7 +65,7 @@ class Diagram(ModelFigure):
         footnote = baseline_phrase(model)
         if self.show == "notation":
             footnote = sentences(outcome_phrase(model), footnote)
-        notation = model.problem.notation()
+        notation = model.notation()
         return lay_out(notation, footnote, diagram=self.show != "notation", notation=self.show != "diagram")
 
     def _size(self, layout: Layout) -> Size:

@@ -9,6 +9,7 @@ from itertools import groupby
 from bayesfig.figures.teaching.diagram_node import CAPTION_SIZE, PAGE_WIDTH, width_of
 from bayesfig.models.notation import USE, Node, marked, pieces, unmarked
 from bayesfig.text.language import _
+from bayesfig.text.numbers import separated
 
 MOST_TERMS = 10  # A longer sum is shown by its first terms and its last two.
 MOST_NAMED = 6  # of the terms that one node stands for
@@ -129,8 +130,8 @@ def _shared_arguments(run: list[Node]) -> str:
     if len({node.arguments for node in run}) == 1:
         return run[0].arguments
     shared = []
-    for arguments in zip(*(node.arguments[1:].split(", ") for node in run), strict=False):
+    for arguments in zip(*(node.arguments[1:].split(separated("", "")) for node in run), strict=False):
         if len(set(arguments)) > 1 or ")" in arguments[0]:
             break
         shared.append(arguments[0])
-    return "(" + ", ".join([*shared, r"\ldots"]) + ")"
+    return "(" + separated(*shared, r"\ldots") + ")"

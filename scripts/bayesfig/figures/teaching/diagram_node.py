@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from bayesfig.figures.sizes import FULL_WIDTH
-from bayesfig.models.notation import ON, USE, Node, open_groups, unmarked
+from bayesfig.models.notation import ON, USE, Node, localised_maths, open_groups, unmarked
 from bayesfig.plotting import fonts, theme
 from bayesfig.text.labels import WORDS_IN_MATHS
 
@@ -92,7 +92,7 @@ class Placed:
         node = self.node
         if not (node.distribution or node.value or node.parents):
             return []
-        first, cut, bounds = node.formula.rpartition(ON)
+        first, cut, bounds = node.formula.rpartition(localised_maths(ON))
         lines = [first, cut.removeprefix(r"\ ") + bounds]
         if not cut or USE.search(bounds) or node.distribution == "Mixture":
             lines = [node.formula]

@@ -13,6 +13,8 @@ from bayesfig.core.spec import Spec, Text
 from bayesfig.data.table import Table
 from bayesfig.models.regression.families import Family
 from bayesfig.models.regression.observations import LEFT, RIGHT, Observations
+from bayesfig.text.language import N_, _
+from bayesfig.text.numbers import grouped
 
 SIDES = {"left": LEFT, "right": RIGHT}
 
@@ -80,21 +82,30 @@ def as_recorded(rows: Observations, outcomes: Array) -> Observations:
     return replace(rows, y=np.where(is_beyond, rows.y, y), censored=rows.censored * is_beyond)
 
 
+CENSORED_NOTES = {
+    LEFT: N_("Censored: {count} of {total} outcomes lie below their limit."),
+    RIGHT: N_("Censored: {count} of {total} outcomes lie above their limit."),
+}
+COUNT_NOTES = {
+    LEFT: N_("The first censored count is taken as fewer than {limit}."),
+    RIGHT: N_("The first censored count is taken as more than {limit}."),
+}
+
+
 def notes(rows: Observations, family: Family) -> list[str]:
     """Return a sentence on how many observations are censored on each side."""
     if rows.censored is None:
         return []
     found = []
-    for side, beyond in ((LEFT, "below"), (RIGHT, "above")):
+    for side, phrase in CENSORED_NOTES.items():
         count = rows[rows.censored_on(side)].count
         if count:
-            found.append(f"Censored: {count:,} of {rows.count:,} outcomes lie {beyond} their limit.")
+            found.append(_(phrase, count=grouped(count), total=grouped(rows.count)))
     if not found:
-        return ["No row meets a condition under `censored`."]
+        return [_("No row meets a condition under `censored`.")]
     if family.discrete:
         first = int(np.flatnonzero(rows.censored)[0])
-        beyond = {LEFT: "fewer", RIGHT: "more"}[rows.censored[first, 0]]
-        found.append(f"The first censored count is taken as {beyond} than {rows.y[first, 0]:,.0f}.")
+        found.append(_(COUNT_NOTES[rows.censored[first, 0]], limit=grouped(rows.y[first, 0])))
     return found
 
 

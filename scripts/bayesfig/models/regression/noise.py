@@ -10,6 +10,7 @@ from bayesfig.core.errors import UserError
 from bayesfig.models.regression import least_squares
 from bayesfig.models.regression.linear_predictor import LinearPredictor
 from bayesfig.models.regression.structure import Structure
+from bayesfig.text.language import _
 
 # Residuals this much shorter than the outcome are rounding error.
 EXACT_FIT = 1e-14
@@ -136,7 +137,10 @@ def notes(structure: Structure) -> list[str]:
     """Return a sentence on each sd that only the priors tell from the residual scale."""
     scale = structure.family.residual_scale
     sds = _sds_like_the_residual_scale(structure)
-    return [f"A group has one row for each effect, so only their priors tell {sd} from {scale}." for sd in sds]
+    return [
+        _("A group has one row for each effect, so only their priors tell {sd} from {scale}.", sd=sd, scale=scale)
+        for sd in sds
+    ]
 
 
 def _sds_like_the_residual_scale(structure: Structure) -> list[str]:

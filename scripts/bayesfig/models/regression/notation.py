@@ -13,27 +13,27 @@ from bayesfig.models.regression.families import Auxiliary
 from bayesfig.models.regression.linear_predictor import LinearPredictor
 from bayesfig.models.regression.observations import KnownColumns
 from bayesfig.models.regression.structure import Structure
-from bayesfig.models.regression.terms.fixed import AT_CENTRE
 from bayesfig.stats.distributions import Distribution
 from bayesfig.stats.summaries import Marginal
-from bayesfig.text.labels import literal
+from bayesfig.text.language import _
+from bayesfig.text.names import Names
 
 # A glyph of weighted rows goes by this many of their observations.
 GLYPH_ROWS = 10_000
 
 
-def describe(structure: Structure, known: KnownColumns, outcome: str) -> Node:
-    """Return the regression as a tree. Its root is the outcome, with `outcome` as plain text for its meaning."""
+def describe(structure: Structure, known: KnownColumns, outcome: str, meaning: str, names: Names) -> Node:
+    """Return the regression as a tree. Its root is the outcome, which has this label for its meaning."""
     structure = structure.with_free_baseline
     family = structure.family
     has_errors = "se" in known.expressions
     arguments = family.arguments(has_errors)
-    sums = _sums(structure)
+    sums = _sums(structure, names)
     if "offset" in known.expressions:
-        sums[""].append(Node("o_i", literal(known.expressions["offset"].label), term="o_i"))
+        sums[""].append(Node("o_i", names.coefficient(known.expressions["offset"].label), term="o_i"))
 
     if family.has_levels:
-        return _with_levels(structure, sums, literal(outcome))
+        return _with_levels(structure, sums, meaning, [names.level(outcome, level) for level in family.levels])
 
     parents = [Node(family.symbol, link=family.link.name, parents=tuple(sums[""]), repeated=True)]
     for parameter in family.auxiliary:
@@ -41,15 +41,29 @@ def describe(structure: Structure, known: KnownColumns, outcome: str) -> Node:
             by_row = f"{parameter.symbol}_i"
             arguments = re.sub(re.escape(parameter.symbol) + r"(?![a-zA-Z_])", r"\g<0>_i", arguments)
             terms = tuple(sums[parameter.name])
-            parents.append(Node(by_row, parameter.meaning, link=parameter.link.name, parents=terms, repeated=True))
+            parents.append(
+                Node(
+                    by_row,
+                    names.meaning(parameter.name, _(parameter.meaning)),
+                    link=parameter.link.name,
+                    parents=terms,
+                    repeated=True,
+                )
+            )
         elif not (has_errors and parameter.name == family.residual_scale):
-            parents.append(prior_node(parameter.symbol, parameter.meaning, structure.priors[parameter.name]))
+            parents.append(
+                prior_node(
+                    parameter.symbol,
+                    names.meaning(parameter.name, _(parameter.meaning)),
+                    structure.priors[parameter.name],
+                )
+            )
     if structure.observations.censored is not None:
-        outcome += ", before censoring"
-    return Node("y_i", literal(outcome), family.title, arguments, _glyph(structure), tuple(parents), repeated=True)
+        meaning = _("{outcome}, before censoring", outcome=meaning)
+    return Node("y_i", meaning, family.title, arguments, _glyph(structure), tuple(parents), repeated=True)
 
 
-def _with_levels(structure: Structure, sums: dict[str, list[Node]], meaning: str) -> Node:
+def _with_levels(structure: Structure, sums: dict[str, list[Node]], meaning: str, levels: list[str]) -> Node:
     """Return the tree of a rating, with its thresholds, or of unordered levels, with the log odds of each."""
     family = structure.family
     title = family.title
@@ -57,38 +71,45 @@ def _with_levels(structure: Structure, sums: dict[str, list[Node]], meaning: str
     parents = [Node(family.symbol, parents=tuple(sums[""]), repeated=True)]
     if structure.thresholds:
         title += family.link.name.capitalize()
-        about = "thresholds, in order"
+        about = _("thresholds, in order")
         symbol = r"\theta"
         if structure.thresholds.centre:
-            about += f", {AT_CENTRE}"
+            about = _("thresholds, in order, at the predictors' centre")
             symbol = r"\tilde{\theta}"
         arguments = arguments.replace(r"\theta", symbol)
         parents.append(prior_node(f"{symbol}_k", about, structure.thresholds.prior))
     else:
         for parameter in family.auxiliary:
             parents.append(Node(parameter.symbol, parents=tuple(sums[parameter.name]), repeated=True))
-        meanings = [f"log odds of {level} vs {family.levels[0]}" for level in family.levels[1:]]
+        meanings = [_("log odds of {level} vs {reference}", level=level, reference=levels[0]) for level in levels[1:]]
         if len(parents) == len(family.levels):
             parents.insert(0, parents.pop())
-            meanings = [f"log weight of {level}" for level in family.levels]
-        parents = [replace(node, meaning=literal(about)) for node, about in zip(parents, meanings, strict=True)]
+            meanings = [_("log weight of {level}", level=level) for level in levels]
+        parents = [replace(node, meaning=about) for node, about in zip(parents, meanings, strict=True)]
     return Node("y_i", meaning, title, arguments, _glyph(structure), tuple(parents), repeated=True)
 
 
-def _sums(structure: Structure) -> dict[str, list[Node]]:
+def _sums(structure: Structure, names: Names) -> dict[str, list[Node]]:
     """Return the summands of each linear predictor, by the parameter that it predicts."""
     marks: Iterator[str] = map(str, count(1))
     if sum(len(predictor.pooled) for predictor in structure.predictors) == 1:
         marks = iter([""])
     sums = {}
     for predictor in structure.predictors:
+        own = _without_prefix(names, predictor.prefix)
         summands = predictor.fixed.nodes(
-            _superscript(structure, predictor), all_centred=_has_centred_thresholds(structure)
+            _superscript(structure, predictor), own, all_centred=_has_centred_thresholds(structure)
         )
         for term in predictor.pooled:
-            summands += term.nodes(next(marks))
+            summands += term.nodes(next(marks), own)
         sums[predictor.parameter] = summands
     return sums
+
+
+def _without_prefix(names: Names, prefix: str) -> Names:
+    """Return the labels of one linear predictor's parameters, by the names that its terms know."""
+    own = {name.removeprefix(prefix): label for name, label in names.parameters.items() if name.startswith(prefix)}
+    return replace(names, parameters=own)
 
 
 def _has_centred_thresholds(structure: Structure) -> bool:

@@ -14,6 +14,9 @@ from bayesfig.data.table import Table
 from bayesfig.models.regression.columns.levels import categories_of
 from bayesfig.models.regression.families import Family
 from bayesfig.models.regression.families.levels import LevelFamily
+from bayesfig.text.labels import alternatives
+from bayesfig.text.language import _
+from bayesfig.text.numbers import localised
 
 # Each level has a threshold or a linear predictor. An outcome with more is almost surely a measurement or a name.
 MOST_LEVELS = 101
@@ -44,7 +47,14 @@ def read(expression: Expression, table: Table, family: Family, success: str | No
         coded = table.binary(expression.column, success)
         notes = []
         if coded.success != "1":
-            notes.append(f"In '{expression.label}', '{coded.success}' counts as 1 and '{coded.failure}' as 0.")
+            notes.append(
+                _(
+                    "In '{column}', '{success}' counts as 1 and '{failure}' as 0.",
+                    column=expression.label,
+                    success=coded.success,
+                    failure=coded.failure,
+                )
+            )
         return Outcome(coded.values.astype(float), family, coded.success, tuple(notes), coded.failure)
     if success and success.lower() not in ("1", "true"):
         raise UserError(f"'{expression.label}' counts where it is true, so it takes no `success`", "success")
@@ -82,9 +92,15 @@ def _read_levels(expression: Expression, table: Table, family: LevelFamily) -> O
     if family.ordered:
         notes += _rating_notes(label, levels, unused, scores if is_numeric and not declared else None)
     else:
-        notes.append(f"Each level of '{label}' is compared with '{levels[0]}'.")
+        notes.append(_("Each level of '{column}' is compared with '{level}'.", column=label, level=levels[0]))
         if unused:
-            notes.append(f"No row of '{label}' is {_listed(unused)}, so the model leaves that out.")
+            notes.append(
+                _(
+                    "No row of '{column}' is {levels}, so the model leaves that out.",
+                    column=label,
+                    levels=_listed(unused),
+                )
+            )
     codes = seen.set_categories(levels).codes
     return Outcome(scores[codes], family.with_levels(levels, scores), notes=tuple(notes))
 
@@ -119,14 +135,32 @@ def _rating_notes(label: str, levels: list[str], unused: list[str], numbers: Arr
     shown = levels
     if len(levels) > MOST_LISTED:
         shown = [*levels[:3], "...", levels[-1]]
-    notes = [f"The levels of '{label}' are {' < '.join(shown)}, and threshold[k] lies above the kth."]
+    notes = [
+        _(
+            "The levels of '{column}' are {levels}, and a threshold lies between each two.",
+            column=label,
+            levels=" < ".join(shown),
+        )
+    ]
     if unused:
-        notes.append(f"No row of '{label}' is {_listed(unused)}, so the thresholds there depend on their prior.")
+        notes.append(
+            _(
+                "No row of '{column}' is {levels}, so the thresholds there depend on their prior.",
+                column=label,
+                levels=_listed(unused),
+            )
+        )
     if numbers is not None and np.diff(numbers).min() == 1 and np.diff(numbers).max() > 1:
         skipped = numbers[np.argmax(np.diff(numbers) > 1)] + 1
-        notes.append(f"No row of '{label}' is {skipped:g}. To keep it on the scale, give the data set's `levels`.")
+        notes.append(
+            _(
+                "No row of '{column}' is {value}. To keep it on the scale, give the data set's `levels`.",
+                column=label,
+                value=localised(f"{skipped:g}"),
+            )
+        )
     return notes
 
 
 def _listed(levels: list[str]) -> str:
-    return " or ".join(f"'{level}'" for level in levels)
+    return alternatives(f"'{level}'" for level in levels)

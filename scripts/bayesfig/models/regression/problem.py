@@ -41,6 +41,9 @@ from bayesfig.models.regression.structure import Structure
 from bayesfig.models.regression.terms.fixed import ABOUT_MEAN, AT_CENTRE, INTERCEPT
 from bayesfig.models.transformed import steps_of, transform_of
 from bayesfig.stats.draws import Draws
+from bayesfig.text.language import _
+from bayesfig.text.names import UNLABELLED, Names
+from bayesfig.text.numbers import grouped
 
 
 class RegressionProblem(PredictingRegression):
@@ -130,7 +133,13 @@ class RegressionProblem(PredictingRegression):
         """What a reader should know of the coding and of what the data leave open. Only a fit needs them."""
         notes = [*self._coding_notes, *self.table.notes(self._columns_read)]
         if self.weights is not None:
-            notes.append(f"By their weights, the {self.rows:,} rows stand for {self.count:,} observations.")
+            notes.append(
+                _(
+                    "By their weights, the {rows} rows stand for {count} observations.",
+                    rows=grouped(self.rows),
+                    count=grouped(self.count),
+                )
+            )
         notes += censoring.notes(self.structure.observations, self.family)
         return (*notes, *propriety.notes(self.structure))
 
@@ -148,9 +157,17 @@ class RegressionProblem(PredictingRegression):
         fitted = self.structure.distributions
         return [name for name in self.structure.fixed.names if name in fitted and name != INTERCEPT]
 
-    def spelt_out(self, name: str) -> str:
-        """Return a parameter's name as plain text for a reader, with what it predicts and what it is compared to."""
-        return naming.spelt_out(self.structure, name, self.outcome, self.baselines)
+    def display_names(self, given: Names) -> Names:
+        """Return the config's labels, with the baselines and the design's columns."""
+        return replace(given, baselines=self.baselines, design=self.structure.fixed.names)
+
+    def spelt_out(self, name: str, names: Names = UNLABELLED, as_ratio: bool = False) -> str:
+        """Return a parameter's label, with what it predicts and what it is compared to."""
+        return naming.spelt_out(self.structure, name, self.outcome, self.display_names(names), as_ratio)
+
+    def level_label(self, vector: str, level: str, names: Names) -> str:
+        """Return the label of one of the groups for which a vector has effects."""
+        return names.group(vector.rpartition("|")[2], level)
 
     def bounded_density(self) -> BoundedDensity:
         """Return the plain log posterior, with the parameters' bounds."""
@@ -158,10 +175,14 @@ class RegressionProblem(PredictingRegression):
 
     def notation(self) -> Node:
         """Return the model as a tree, with the outcome at its root."""
-        meaning = self.outcome
+        return self.labelled_notation(self.display_names(UNLABELLED))
+
+    def labelled_notation(self, names: Names) -> Node:
+        """Return the same, with these names in its meanings."""
+        meaning = names.column(self.outcome)
         if self.success not in (None, "1"):
-            meaning += f" = {self.success}"
-        return notation.describe(self.structure, self.known, meaning)
+            meaning = names.setting(self.outcome, self.success)
+        return notation.describe(self.structure, self.known, self.outcome, meaning, names)
 
     def draw_prior(self, count: int, rng: Generator) -> Array | None:
         """Return draws from the prior as (draw, parameter), or None if it is improper."""
@@ -269,7 +290,7 @@ def _prior_texts(structure: Structure) -> dict[str, str]:
         if structure.baseline:
             about_mean.update(structure.baseline.widths)
         for name in about_mean:
-            texts[predictor.prefix + name] += f" {ABOUT_MEAN}"
+            texts[predictor.prefix + name] += f" {_(ABOUT_MEAN)}"
     for name in structure.at_centre:
-        texts[name] += f" {AT_CENTRE}"
+        texts[name] += f" {_(AT_CENTRE)}"
     return texts

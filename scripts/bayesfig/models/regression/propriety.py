@@ -12,6 +12,7 @@ from bayesfig.models.regression.separation import separating
 from bayesfig.models.regression.structure import Structure
 from bayesfig.models.regression.terms.fixed import INTERCEPT
 from bayesfig.text.labels import series
+from bayesfig.text.language import _
 
 ADVICE = "so with flat priors the posterior is improper. Replace `flat` with a proper prior, such as normal(0, 2.5)"
 # The likelihood of an sd falls as sd^-n with n degrees of freedom, so a flat prior needs this many.
@@ -40,9 +41,9 @@ def notes(structure: Structure) -> list[str]:
     found = []
     tied = _tied(structure, free)
     if len(tied) == 1:
-        found.append(f"The data say nothing of {_listed(tied)}; only its prior does.")
+        found.append(_("The data say nothing of {parameters}; only its prior does.", parameters=_listed(tied)))
     elif tied:
-        found.append(f"The data cannot tell {_listed(tied)} apart; only their priors do.")
+        found.append(_("The data cannot tell {parameters} apart; only their priors do.", parameters=_listed(tied)))
     # A threshold that runs off by itself is beside a level that nobody chose, which has a note of its own.
     separated = [
         name for name in _by_level(structure, separating(structure, free)) if name not in _thresholds(structure)
@@ -51,8 +52,11 @@ def notes(structure: Structure) -> list[str]:
         intercepts = [predictor.prefix + INTERCEPT for predictor in structure.predictors]
         slopes = [name for name in separated if name not in intercepts]
         found.append(
-            f"There is separation: {_listed(slopes or separated)} can predict some outcomes perfectly. "
-            "The data bound such an effect on one side only, so its size depends on its prior."
+            _(
+                "There is separation: {parameters} can predict some outcomes perfectly. "
+                "The data bound such an effect on one side only, so its size depends on its prior.",
+                parameters=_listed(slopes or separated),
+            )
         )
     found += noise.notes(at_most_twice(structure))
     for predictor in structure.predictors:

@@ -11,6 +11,7 @@ from bayesfig.models.statements.formulas import Constant, Member, Quantity
 from bayesfig.models.statements.graph import Graph, Unknown
 from bayesfig.models.statements.laws import RANGES, Single
 from bayesfig.models.statements.names import located
+from bayesfig.text.language import _
 
 ENDS = ("lower", "upper")
 
@@ -37,7 +38,15 @@ def _uses(graph: Graph) -> Iterator[tuple[str, str, tuple[float, float]]]:
             if isinstance(formula, Member):
                 levels_used = len(np.unique(random.inputs[formula]))
             if levels_used == sizes[formula.name]:
-                yield formula.name, f"the {argument.removeprefix('a ')} of {random.law.span}", RANGES[constraint]
+                yield (
+                    formula.name,
+                    _(
+                        "the {argument} of {distribution}",
+                        argument=argument.removeprefix("a "),
+                        distribution=random.law.span,
+                    ),
+                    RANGES[constraint],
+                )
 
 
 def _cut(unknown: Unknown, use: str, needed: tuple[float, float]) -> Unknown:

@@ -11,6 +11,8 @@ from bayesfig.inference.bounds import Bounds
 from bayesfig.models.statements.formulas import SEPARATOR, Formula, Member, quantities_in, walk
 from bayesfig.models.statements.graph import Graph, Observation, Random, Unknown
 from bayesfig.models.statements.names import Names, located
+from bayesfig.text.language import _
+from bayesfig.text.numbers import localised
 
 # A name that is this like a column, by difflib's measure, is taken for a misspelling of it: one slip in four letters.
 SAME_NAME = 0.75
@@ -37,7 +39,15 @@ def notes(graph: Graph, names: Names) -> list[str]:
         found += _of_precision(unknown)
         if unknown.cut_for:
             low, high = unknown.bounds
-            found.append(f"'{unknown.name}' is {unknown.cut_for}, so its prior is cut to between {low:g} and {high:g}.")
+            found.append(
+                _(
+                    "'{name}' is {use}, so its prior is cut to between {lower} and {upper}.",
+                    name=unknown.name,
+                    use=unknown.cut_for,
+                    lower=localised(f"{low:g}"),
+                    upper=localised(f"{high:g}"),
+                )
+            )
     for random in graph.randoms():
         for weights in random.law.weight_sets:
             with located(random.statement):
@@ -53,7 +63,11 @@ def _of_outcome(observation: Observation) -> Iterator[str]:
             "If this is a parameter's prior, give the parameter a name that no column has"
         )
     if observation.categories:
-        yield f"The categories of '{name}' are taken in this order: {', '.join(observation.categories)}."
+        yield _(
+            "The categories of '{name}' are taken in this order: {categories}.",
+            name=name,
+            categories=", ".join(observation.categories),
+        )
 
 
 def _of_uninformed(unknown: Unknown, informed: set[str], graph: Graph, names: Names) -> Iterator[str]:
@@ -83,9 +97,13 @@ def _of_uninformed(unknown: Unknown, informed: set[str], graph: Graph, names: Na
             message = f"'{name}' is not a column, so it would be a parameter, and no statement uses it"
             raise span.error(message + _suggestion(nearest(name, unread.values())))
     if sources & informed:
-        yield f"'{name}' is not a column and no outcome depends on it, so it is a prediction from {unknown.law.span}."
+        yield _(
+            "'{name}' is not a column and no outcome depends on it, so it is a prediction from {distribution}.",
+            name=name,
+            distribution=unknown.law.span,
+        )
     else:
-        yield f"No outcome depends on '{name}', so it keeps its prior."
+        yield _("No outcome depends on '{name}', so it keeps its prior.", name=name)
 
 
 def _of_precision(unknown: Unknown) -> Iterator[str]:
@@ -96,8 +114,13 @@ def _of_precision(unknown: Unknown) -> Iterator[str]:
     mean, sd = prior.values
     if mean == 0 and sd <= VAGUE_PRECISION:
         yield (
-            f"The prior of '{unknown.name}' has an sd of {sd:g}, which holds it near 0. "
-            f"If that is a precision, as in JAGS and BUGS, write normal(0, {sd**-0.5:.4g})."
+            _(
+                "The prior of '{name}' has an sd of {sd}, which holds it near 0. "
+                "If that is a precision, as in JAGS and BUGS, write normal(0, {implied}).",
+                name=unknown.name,
+                sd=localised(f"{sd:g}"),
+                implied=localised(f"{sd ** (-0.5):.4g}"),
+            )
         )
 
 
@@ -121,7 +144,11 @@ def _of_weights(weights: tuple[Formula, ...], random: Random, graph: Graph) -> I
             f"its probabilities ({written}) do not sum to 1. For two, write w and 1 - w; "
             "for three, w, (1 - w) * v and (1 - w) * (1 - v)"
         )
-    yield f"For '{random.name}', the weights ({written}) are divided by their sum, so none is itself a probability."
+    yield _(
+        "For '{name}', the weights ({weights}) are divided by their sum, so none is itself a probability.",
+        name=random.name,
+        weights=written,
+    )
 
 
 def _trial_vectors(graph: Graph) -> Array:
@@ -139,4 +166,9 @@ def _of_indices(graph: Graph) -> Iterator[str]:
         own = step.statement.columns
         uses = [member for member in members if member.name == step.name]
         if uses and all(set(member.columns) - set(own) for member in uses):
-            yield f"'{step.name}' has the levels of {SEPARATOR.join(own)}, but is read as {uses[0].span}."
+            yield _(
+                "'{name}' has the levels of {columns}, but is read as {use}.",
+                name=step.name,
+                columns=SEPARATOR.join(own),
+                use=uses[0].span,
+            )

@@ -17,6 +17,7 @@ from bayesfig.inference.target import Target
 from bayesfig.models.base import Problem
 from bayesfig.models.notation import Node
 from bayesfig.models.statements import binding, density, doubts, simulation, syntax
+from bayesfig.models.statements.formulas import SEPARATOR
 from bayesfig.models.statements.graph import Graph, Unknown
 from bayesfig.models.statements.names import Names
 from bayesfig.models.statements.notation.nodes import describe
@@ -28,6 +29,7 @@ from bayesfig.models.statements.sampling import sampler
 from bayesfig.models.statements.sampling.target import build_target
 from bayesfig.stats.draws import Draws, Parameter
 from bayesfig.text.labels import in_maths, literal
+from bayesfig.text.names import Names as DisplayNames
 
 
 class StatementsProblem(PredictingStatements):
@@ -91,6 +93,13 @@ class StatementsProblem(PredictingStatements):
     @cached_property
     def _symbols(self) -> dict[str, Symbol]:
         return symbols_of(self.statement_names)
+
+    def level_label(self, vector: str, level: str, names: DisplayNames) -> str:
+        """Return the label of a level, which has a part for each column that indexes the vector."""
+        columns = next((each.columns for each in self.statement_names.statements if each.name == vector), ())
+        if not columns:
+            return literal(level)
+        return SEPARATOR.join(map(names.level, columns, level.split(SEPARATOR, len(columns) - 1)))
 
     def on_one_scale(self, most: int) -> list[str]:
         """Return the slopes, or else the levels of one quantity, or else the scalars with the commonest range."""

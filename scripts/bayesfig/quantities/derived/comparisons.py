@@ -1,7 +1,8 @@
 """Cell means, and contrasts between them. Each cell is averaged over the rows first, and only then compared."""
 
 from collections.abc import Callable, Mapping
-from itertools import combinations
+from functools import partial
+from itertools import combinations, starmap
 
 import numpy as np
 
@@ -11,7 +12,8 @@ from bayesfig.models.base import Problem
 from bayesfig.models.derived_sets import Contrast, Means
 from bayesfig.quantities.derived.averages import AveragesSet, Cell, parts_of
 from bayesfig.quantities.derived.definition import Part, level_text
-from bayesfig.text.labels import literal
+from bayesfig.text.language import N_, _
+from bayesfig.text.names import Names
 
 
 def _odds_ratio(chance: Array, reference: Array) -> Array:
@@ -20,17 +22,17 @@ def _odds_ratio(chance: Array, reference: Array) -> Array:
 
 # Each measure's function of two means, and its heading.
 MEASURES: dict[str, tuple[Callable[[Array, Array], Array], str]] = {
-    "difference": (np.subtract, "Difference in {}"),
-    "ratio": (np.divide, "Ratio of {}"),
-    "odds_ratio": (_odds_ratio, "Odds ratio of {}"),
+    "difference": (np.subtract, N_("Difference in {outcome}")),
+    "ratio": (np.divide, N_("Ratio of {outcome}")),
+    "odds_ratio": (_odds_ratio, N_("Odds ratio of {outcome}")),
 }
 
 
 class CellMeans(AveragesSet):
     """The expected outcome in each cell."""
 
-    heading = "Average {}"
-    heading_of_medians = "Adjusted {}"
+    heading = N_("Average {outcome}")
+    heading_of_medians = N_("Adjusted {outcome}")
 
     def __init__(self, name: str, declared: Means, problem: Problem) -> None:
         super().__init__(declared, problem, "means", declared.means)
@@ -101,7 +103,7 @@ class Contrasts(AveragesSet):
         if self.measure != "difference" and problem.transform and not self.original_scale:
             message = f"a ratio of two means of {problem.outcome} depends on the units; add `original_scale: true`"
             raise UserError(message, "measure")
-        is_chance = self.categories or problem.outcome_bounds == (0, 1) or self.per == "per trial"
+        is_chance = self.categories or problem.outcome_bounds == (0, 1) or (self.per and problem.trials is not None)
         if self.measure == "odds_ratio" and not is_chance:
             raise UserError(f"the mean of '{problem.outcome}' is not a probability, so it has no odds", "measure")
 
@@ -109,8 +111,13 @@ class Contrasts(AveragesSet):
 def versus(cell: Cell, reference: Cell) -> Part:
     """Return the part of a member's name that says which two cells it compares."""
     sides = [" & ".join(map(level_text, side.values())) for side in (cell, reference)]
-    text = " vs ".join(sides)
+    return Part(" vs ".join(sides), partial(_versus_label, cell, reference))
+
+
+def _versus_label(cell: Cell, reference: Cell, names: Names) -> str:
+    sides = [" & ".join(starmap(names.level, side.items())) for side in (cell, reference)]
+    comparison = _("{level} vs {reference}", level=sides[0], reference=sides[1])
     if len(cell) > 1:
-        return Part(text, "", literal(text))
+        return comparison
     [column] = cell
-    return Part(text, column, f": {literal(text)}")
+    return f"{names.column(column)}: {comparison}"

@@ -3,11 +3,12 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from operator import methodcaller
 from typing import Self
 
 from bayesfig.core.arrays import Array, Generator
 from bayesfig.stats.draws import Parameter
-from bayesfig.text.labels import literal
+from bayesfig.text.names import Names
 
 # Each member has as many draws as a parameter, and its own diagnostics. This many take a few hundred megabytes.
 MOST_MEMBERS = 1_000
@@ -35,29 +36,22 @@ class Definition(ABC):
 
 @dataclass(frozen=True)
 class Part:
-    """What tells a set's members apart in one respect. Its label is that of `column`, and then `phrase`."""
+    """What tells a set's members apart in one respect: its piece of their names, and a function that labels it."""
 
     name: str
-    column: str
-    phrase: str
+    label: Callable[[Names], str]
 
     @classmethod
     def of_level(cls, column: str, level: object) -> Self:
         """Return the part that says that a column has this value."""
-        text = level_text(level)
-        return cls(text, column, f" = {literal(text)}")
-
-    def label(self, column_label: Callable[[str], str]) -> str:
-        """Return its label, given a function that labels columns."""
-        if not self.column:
-            return self.phrase
-        return column_label(self.column) + self.phrase
+        return cls(level_text(level), methodcaller("setting", column, level))
 
 
 class QuantitySet(Definition):
     """Quantities on one scale, which are the members of a vector.
 
-    `heading` says what they all are, with {} where the outcome's label goes. `per` is what the outcome is divided by.
+    `heading` says what they all are, with {outcome} where the outcome's label goes. `per`
+    is what the outcome is divided by.
     """
 
     heading: str
@@ -76,9 +70,9 @@ class QuantitySet(Definition):
         self.parameters = [Parameter(name, level=level) for level in levels]
         self.parts = {parameter.name: parts for parameter, parts in zip(self.parameters, members, strict=True)}
 
-    def label(self, member: str, column_label: Callable[[str], str]) -> str:
+    def label(self, member: str, names: Names) -> str:
         """Return the label that tells a member from the others, such as "dose: high vs low, sex = F"."""
-        return _joined(part.label(column_label) for part in self.parts[member])
+        return _joined(part.label(names) for part in self.parts[member])
 
 
 def _joined(texts: Iterable[str]) -> str:

@@ -5,6 +5,7 @@ Williams (2012), "Using the margins command to estimate and interpret adjusted p
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -17,6 +18,8 @@ from bayesfig.quantities.derived.comparisons import versus
 from bayesfig.quantities.derived.definition import Part
 from bayesfig.quantities.derived.smoothness import require_slope
 from bayesfig.text.labels import CATEGORICAL_CALL, abbreviated
+from bayesfig.text.language import N_, _
+from bayesfig.text.names import Names
 
 # A slope is the change over this share of the predictor's sd. Both curvature and rounding then cost about 1e-6 of it.
 STEP = 1e-6
@@ -43,7 +46,7 @@ class Change:
 class MarginalEffects(AveragesSet):
     """The mean over rows of each number's slope, and of the change from each factor's baseline to its other levels."""
 
-    heading = "Average effect on {}"
+    heading = N_("Average effect on {outcome}")
     measure = "difference"
 
     def __init__(self, name: str, declared: Effects, problem: Problem) -> None:
@@ -63,7 +66,7 @@ class MarginalEffects(AveragesSet):
             for change in self._changes:
                 self.check_cell(change.end)
                 if change.steps is not None:
-                    require_slope(self.rows, change.part.column, change.steps)
+                    require_slope(self.rows, change.part.name, change.steps)
 
     def compute(self, values: Array, known: Mapping[str, Array], rng: Generator) -> Array:
         """Return the effects as (quantity, draw)."""
@@ -80,7 +83,7 @@ class MarginalEffects(AveragesSet):
             raise UserError(f"'{name}' has only one value, so the data say nothing of its effect")
         if not column.is_factor and len(column.levels) > 2:
             steps = _steps(column.values)
-            return [Change(Part(name, name, ", per unit"), {}, {name: column.values + steps}, steps)]
+            return [Change(Part(name, partial(_per_unit_label, name)), {}, {name: column.values + steps}, steps)]
 
         start: Cell = {name: self._baseline(name)}
         changes = []
@@ -107,3 +110,7 @@ def _steps(x: Array) -> Array:
     directions = np.where(x < x.mean(), 1, -1)
     moved = x + STEP * sizes * directions
     return moved - x
+
+
+def _per_unit_label(column: str, names: Names) -> str:
+    return _("{predictor}, per unit", predictor=names.column(column))

@@ -1,6 +1,8 @@
 """Predictions for the rows of another data set."""
 
 from collections.abc import Mapping
+from functools import partial
+from operator import methodcaller
 
 import numpy as np
 import pandas as pd
@@ -13,7 +15,8 @@ from bayesfig.models.derived_sets import Predictions
 from bayesfig.quantities.derived.definition import Part
 from bayesfig.quantities.derived.scenarios import CELLS_AT_ONCE, try_predicting
 from bayesfig.quantities.derived.sets import PredictedSet
-from bayesfig.text.labels import literal
+from bayesfig.text.language import N_, _
+from bayesfig.text.names import Names
 
 # A row is labelled by its values if the model reads at most this many of its columns, and otherwise by its number.
 MOST_COLUMNS_IN_LABEL = 3
@@ -25,9 +28,9 @@ class NewRows(PredictedSet):
     def __init__(self, name: str, declared: Predictions, problem: Problem, table: Table) -> None:
         super().__init__(declared, problem, [])
         self.of_data = declared.of == "data"
-        self.heading = "Predicted {}"
+        self.heading = N_("Predicted {outcome}")
         if self.of_data:
-            self.heading = "New observation of {}"
+            self.heading = N_("New observation of {outcome}")
         if self.of_data and self.categories:
             raise UserError("the categories' probabilities are those of a new observation; leave `of` out", "of")
 
@@ -72,14 +75,22 @@ class NewRows(PredictedSet):
             cells = table.complete([names], drop=False).text(names)
             if len(cells) < len(table) or cells.duplicated().any():
                 raise UserError(f"'{names}' cannot name the rows, as some have the same name or none")
-            return [[Part(cell, "", literal(cell))] for cell in cells]
+            return [[Part(cell, methodcaller("level", names, cell))] for cell in cells]
 
         shown = [name for name in self.rows.columns if name in table.names and name not in self.scenario.settings]
         if not 0 < len(shown) <= MOST_COLUMNS_IN_LABEL:
-            return [[Part(str(number), "", f"Row {number}")] for number in table.row_numbers]
-        members = [[Part(str(number), "", "")] for number in table.row_numbers]
+            return [[Part(str(number), partial(_row_label, number))] for number in table.row_numbers]
+        members = [[Part(str(number), _no_label)] for number in table.row_numbers]
         for name in shown:
             for parts, cell in zip(members, table.text(name), strict=True):
                 if not pd.isna(cell):
-                    parts.append(Part("", name, f" = {literal(cell)}"))
+                    parts.append(Part("", methodcaller("setting", name, cell)))
         return members
+
+
+def _row_label(number: int, names: Names) -> str:
+    return _("Row {number}", number=number)
+
+
+def _no_label(names: Names) -> str:
+    return ""

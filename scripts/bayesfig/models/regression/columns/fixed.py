@@ -64,29 +64,29 @@ class FixedColumns:
         return matrix
 
     @property
-    def conditions(self) -> dict[str, str]:
-        """Where each coefficient that interacts with other variables is its term's effect, such as "age = 0"."""
-        found: dict[str, str] = {}
+    def conditions(self) -> dict[str, list[tuple[str, str]]]:
+        """Where each coefficient that interacts with other variables is its term's effect, such as ("age", "0")."""
+        found: dict[str, list[tuple[str, str]]] = {}
         fitted = [term for term in self._fixed.terms if term and term_name(term) in self.terms]
         for term in fitted:
             parts = []
             for larger in fitted:
                 if set(term) < set(larger):
                     parts += [self._at_zero(variable, larger) for variable in larger if variable not in term]
-            condition = ", ".join(dict.fromkeys(filter(None, parts)))
+            condition = list(dict.fromkeys(filter(None, parts)))
             if condition:
                 found |= {self.names[column]: condition for column in self.terms[term_name(term)]}
         return found
 
-    def _at_zero(self, variable: Variable, term: Term) -> str:
+    def _at_zero(self, variable: Variable, term: Term) -> tuple[str, str] | None:
         """Say where a variable's columns in a term are all zero, or nothing if no one value does that."""
         bound = self._bound[variable]
         if isinstance(bound, Numbers):
-            return f"{variable.name} = 0"
+            return variable.name, "0"
         first_name = self.names[self.terms[term_name(term)][0]]
         if variable.name in self.baselines and f"{variable.name}[T." in first_name:
-            return f"{bound.subject.label} = {self.baselines[variable.name]}"
-        return ""
+            return bound.subject.label, self.baselines[variable.name]
+        return None
 
     def _add_term(self, term: Term, names: list[str]) -> None:
         first = len(self.names)

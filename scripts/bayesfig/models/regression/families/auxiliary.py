@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from bayesfig.models.regression.families.links import LOG, Link
 from bayesfig.stats.distributions import Distribution
+from bayesfig.text.language import N_
 
 
 @dataclass(frozen=True)
@@ -67,4 +68,4 @@ class Precision(Auxiliary):
         return self.typical / noise**self.power
 
 
-SIGMA = ResidualScale("sigma", r"\sigma", "residual scale", Distribution("half_student_t", (3.0, 1.0)), typical=1.0)
+SIGMA = ResidualScale("sigma", r"\sigma", N_("residual scale"), Distribution("half_student_t", (3.0, 1.0)), typical=1.0)

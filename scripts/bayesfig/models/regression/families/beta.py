@@ -11,11 +11,12 @@ from bayesfig.models.regression.families.auxiliary import Auxiliary, Precision
 from bayesfig.models.regression.families.base import Family
 from bayesfig.stats import distributions
 from bayesfig.stats.distributions import Distribution, Standard
+from bayesfig.text.language import N_
 
 # Shares that vary little have a phi in the thousands, so the upper tail is a power, as for the shape of a gamma.
-PHI = Precision("phi", r"\phi", "precision", Distribution("inverse_gamma", (0.25, 0.1)), typical=5.0)
+PHI = Precision("phi", r"\phi", N_("precision"), Distribution("inverse_gamma", (0.25, 0.1)), typical=5.0)
 # Counts that are nearly binomial set no upper limit on phi, so this prior must. Its central 95% is 0.15 to 2,700.
-PHI_OF_COUNTS = Auxiliary("phi", r"\phi", "precision", Distribution("lognormal", (3.0, 2.5)), typical=10.0)
+PHI_OF_COUNTS = Auxiliary("phi", r"\phi", N_("precision"), Distribution("lognormal", (3.0, 2.5)), typical=10.0)
 
 
 def _beta_shapes(link: links.Link, eta: Array, phi: Array) -> tuple[Array, Array]:

@@ -6,9 +6,10 @@ from bayesfig.models.regression.families.auxiliary import Auxiliary
 from bayesfig.models.regression.families.base import Family
 from bayesfig.stats import distributions
 from bayesfig.stats.distributions import Distribution, Standard
+from bayesfig.text.language import N_
 
 # The prior's central 95% runs from 0.05, which is extreme overdispersion, to 140, which is nearly Poisson.
-PHI = Auxiliary("phi", r"\phi", "shape", Distribution("lognormal", (1.0, 2.0)), typical=5.0)
+PHI = Auxiliary("phi", r"\phi", N_("shape"), Distribution("lognormal", (1.0, 2.0)), typical=5.0)
 
 
 class Poisson(Family):

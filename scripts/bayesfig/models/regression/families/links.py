@@ -9,6 +9,7 @@ from scipy import special
 
 from bayesfig.core.arrays import Array
 from bayesfig.stats.distributions.functions import finite_log, log_exponential_cdf, logistic
+from bayesfig.text.language import N_
 
 # A wide prior can ask for any linear predictor. Capped here, a mean, its square and their reciprocals are still finite.
 LARGEST_LOG = 300
@@ -88,18 +89,20 @@ def _exp_held_to_a_chance(eta: Array) -> Array:
 CHANCE = (0.0, 1.0)
 
 IDENTITY = Link("", np.asarray, np.asarray, (-inf, inf), modest_change=0.0)
-LOG = Link("log", np.log, _capped_exp, (0.0, inf), modest_change=0.5, multiplicative=True, ratio="ratio of means")
-LOG_RATE = replace(LOG, ratio="rate ratio")
-LOGIT = Link("logit", special.logit, logistic, CHANCE, 1.0, ratio="odds ratio", exact_log_chances=_logit_log_chances)
+LOG = Link("log", np.log, _capped_exp, (0.0, inf), modest_change=0.5, multiplicative=True, ratio=N_("ratio of means"))
+LOG_RATE = replace(LOG, ratio=N_("rate ratio"))
+LOGIT = Link(
+    "logit", special.logit, logistic, CHANCE, 1.0, ratio=N_("odds ratio"), exact_log_chances=_logit_log_chances
+)
 # These two keep the logit's modest change, so that a default prior is no tighter on the chance than it is there.
 PROBIT = Link("probit", special.ndtri, special.ndtr, CHANCE, 1.0, exact_log_chances=_probit_log_chances)
 CLOGLOG = Link(
-    "cloglog", _cloglog, _cloglog_inverse, CHANCE, 1.0, ratio="hazard ratio", exact_log_chances=_cloglog_log_chances
+    "cloglog", _cloglog, _cloglog_inverse, CHANCE, 1.0, ratio=N_("hazard ratio"), exact_log_chances=_cloglog_log_chances
 )
 
 # A linear predictor can leave the range of these parameters. It then stands for the nearer end of that range.
 POSITIVE_IDENTITY = Link("", np.asarray, _held_positive, (0.0, inf), modest_change=0.0)
 CHANCE_IDENTITY = Link("", np.asarray, _held_to_a_chance, CHANCE, modest_change=0.25)
-CHANCE_LOG = Link("log", np.log, _exp_held_to_a_chance, CHANCE, modest_change=1.0, ratio="risk ratio")
+CHANCE_LOG = Link("log", np.log, _exp_held_to_a_chance, CHANCE, modest_change=1.0, ratio=N_("risk ratio"))
 
 KEYS = ("identity", "log", "logit", "probit", "cloglog")

@@ -12,10 +12,11 @@ from bayesfig.models.regression.families.auxiliary import SIGMA, Auxiliary
 from bayesfig.models.regression.families.base import Family, Values
 from bayesfig.stats import distributions
 from bayesfig.stats.distributions import Distribution, Standard
+from bayesfig.text.language import N_
 
 # The prior is that of Juárez and Steel (2010), "Model-based clustering of non-Gaussian panel data based on skew-t
 # distributions".
-NU = Auxiliary("nu", r"\nu", "tail weight", Distribution("gamma", (2.0, 0.1)), typical=10.0)
+NU = Auxiliary("nu", r"\nu", N_("tail weight"), Distribution("gamma", (2.0, 0.1)), typical=10.0)
 # Under a log link, an outcome below this share of the mean size is raised to it for a first guess at its log mean.
 LEAST_SHARE_OF_SIZE = 0.01
 

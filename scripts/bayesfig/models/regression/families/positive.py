@@ -10,6 +10,7 @@ from bayesfig.models.regression.families.auxiliary import SIGMA, Auxiliary, Prec
 from bayesfig.models.regression.families.base import Family
 from bayesfig.stats import distributions
 from bayesfig.stats.distributions import Distribution, Standard
+from bayesfig.text.language import N_
 
 # A precise measurement has a shape in the thousands, so no value is too large for these priors: their upper tails are
 # powers, which pull no harder than a flat prior does on a normal sd. They fade below 0.05 and 0.25, where the outcome
@@ -29,7 +30,7 @@ class LogNormal(Family):
     signature = r"(\mu_i, \sigma)"
     support = supports.POSITIVE
     # The linear predictor is mu itself, so notation prints no link. The outcome's median is its exponential.
-    link = replace(links.LOG, name="", modest_change=0.0, ratio="ratio of medians")
+    link = replace(links.LOG, name="", modest_change=0.0, ratio=N_("ratio of medians"))
     auxiliary = (SIGMA,)
 
     def distribution(self, eta: Array, size: Array, *auxiliary: Array) -> Standard:
@@ -74,7 +75,7 @@ class Weibull(Family):
     symbol = r"\lambda_i"
     signature = r"(\kappa, \lambda_i)"
     support = supports.POSITIVE
-    link = replace(links.LOG, ratio="time ratio")
+    link = replace(links.LOG, ratio=N_("time ratio"))
     auxiliary = (WEIBULL_SHAPE,)
 
     def distribution(self, eta: Array, size: Array, *auxiliary: Array) -> Standard:

@@ -11,10 +11,11 @@ from bayesfig.models.regression.families.base import Family
 from bayesfig.stats import distributions
 from bayesfig.stats.distributions import Distribution, Standard
 from bayesfig.stats.summaries import Discrete, Marginal
+from bayesfig.text.language import N_
 
 UNIFORM = Distribution("beta", (1.0, 1.0))
-ZI = Auxiliary("zi", r"\pi", "chance of an extra zero", UNIFORM, typical=0.2, link=links.LOGIT)
-HU = Auxiliary("hu", r"\pi", "chance of a zero", UNIFORM, typical=0.2, link=links.LOGIT)
+ZI = Auxiliary("zi", r"\pi", N_("chance of an extra zero"), UNIFORM, typical=0.2, link=links.LOGIT)
+HU = Auxiliary("hu", r"\pi", N_("chance of a zero"), UNIFORM, typical=0.2, link=links.LOGIT)
 
 # A glyph shows amounts beside their zeros as this many bars, up to this quantile.
 GLYPH_BINS = 10

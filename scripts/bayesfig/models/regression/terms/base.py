@@ -9,6 +9,7 @@ from bayesfig.core.arrays import Array, Generator
 from bayesfig.data.table import Table
 from bayesfig.models.notation import Node
 from bayesfig.stats.distributions import Distribution
+from bayesfig.text.names import Names
 
 # A number in place of a distribution fixes the parameter.
 Prior = Distribution | float
@@ -87,5 +88,5 @@ class Term(ABC):
         """Draw all the term's parameters from their priors, which must be proper."""
 
     @abstractmethod
-    def nodes(self, mark: str) -> list[Node]:
+    def nodes(self, mark: str, names: Names) -> list[Node]:
         """Return the term in "~" notation. `mark` is a subscript that tells its symbols from other terms'."""

@@ -15,11 +15,12 @@ from bayesfig.models.notation import Node, prior_node
 from bayesfig.models.regression.columns.contrasts import Contrasts, decorrelation
 from bayesfig.models.regression.terms import scalars
 from bayesfig.models.regression.terms.base import Prior, Term, Values
-from bayesfig.text.labels import abbreviated, literal
+from bayesfig.text.language import N_, _
+from bayesfig.text.names import Names
 
 INTERCEPT = "Intercept"
-AT_CENTRE = "at the predictors' centre"
-ABOUT_MEAN = "about the levels' mean"
+AT_CENTRE = N_("at the predictors' centre")
+ABOUT_MEAN = N_("about the levels' mean")
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -166,7 +167,7 @@ class FixedEffects(Term):
     def _named(self, coefficients: Array) -> Values:
         return dict(zip(self.names, coefficients, strict=True))
 
-    def nodes(self, mark: str, all_centred: bool = False) -> list[Node]:
+    def nodes(self, mark: str, names: Names, all_centred: bool = False) -> list[Node]:
         """Return a node for each run of a term's columns that share a prior.
 
         They state the model as `centred()` has it. A tilde marks each coefficient and column that centring changes.
@@ -179,18 +180,18 @@ class FixedEffects(Term):
             statements.append((self.priors[name], name in self.restated, centred))
         nodes = []
         for term, columns in self.terms.items():
-            for (_, _, centred), run in groupby(columns, key=statements.__getitem__):
-                nodes.append(self._node(term, list(run), centred, mark))
+            for (_unused, _unused, centred), run in groupby(columns, key=statements.__getitem__):
+                nodes.append(self._node(term, list(run), centred, mark, names))
         return nodes
 
-    def _node(self, term: str, columns: list[int], is_centred: bool, mark: str) -> Node:
+    def _node(self, term: str, columns: list[int], is_centred: bool, mark: str, names: Names) -> Node:
         name = self.names[columns[0]]
         first_number = 0 if INTERCEPT in self.terms else 1
         subscript = str(first_number + columns[0])
-        meaning = abbreviated(name)
+        meaning = names.meaning(name, names.coefficient(name))
         if len(columns) > 1:
             subscript += rf"\!:\!{first_number + columns[-1]}"
-            meaning = abbreviated(term)
+            meaning = names.coefficient(term)
 
         coefficient = r"\beta"
         column = "x"
@@ -198,12 +199,12 @@ class FixedEffects(Term):
             column = r"\tilde{x}"
         if name in self.at_centre:
             coefficient = r"\tilde{\beta}"
-            meaning += f" {AT_CENTRE}"
+            meaning = _("{term} at the predictors' centre", term=meaning)
         elif name in self.about_mean:
             coefficient = r"\tilde{\beta}"
-            meaning += f", {ABOUT_MEAN}"
+            meaning = _("{term}, about the levels' mean", term=meaning)
         elif is_centred:
-            meaning += ", centred"
+            meaning = _("{term}, centred", term=meaning)
 
         symbol = f"{coefficient}_{{{subscript}}}"
         if mark:
@@ -215,4 +216,4 @@ class FixedEffects(Term):
             summand = rf"{sum_sign}\,{symbol.replace(subscript, 'k', 1)} {column}_{{k,i}}"
         elif term != INTERCEPT:
             summand += f" {column}_{{{subscript},i}}"
-        return prior_node(symbol, literal(meaning), self.priors[name], summand)
+        return prior_node(symbol, meaning, self.priors[name], summand)

@@ -5,10 +5,12 @@ from itertools import groupby
 
 from bayesfig.models.notation import Node, prior_node
 from bayesfig.models.regression.terms.covariance import Covariance
-from bayesfig.models.regression.terms.fixed import AT_CENTRE, INTERCEPT
+from bayesfig.models.regression.terms.fixed import INTERCEPT
 from bayesfig.models.regression.terms.pooled import STANDARD_NORMAL
 from bayesfig.stats.summaries import Exact
-from bayesfig.text.labels import abbreviated, literal, series
+from bayesfig.text.labels import series
+from bayesfig.text.language import _
+from bayesfig.text.names import Names
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,11 @@ class GroupNotation:
     terms: dict[str, list[int]]
     covariance: Covariance
     at_centre: list[str]
+    names: Names
+
+    @property
+    def _group_label(self) -> str:
+        return self.names.grouping(self.group)
 
     def independent(self) -> list[Node]:
         """Return a normal node, under its sd, for each run of columns."""
@@ -31,15 +38,15 @@ class GroupNotation:
         for term, columns in self._runs():
             index = self._index(columns)
             summand = f"u_{{{_subscript(index, 'j[i]')}}}"
-            meaning = self.group
+            meaning = self._group_label
             if term != INTERCEPT:
                 summand += f" z_{{{_subscript(index, 'i')}}}"
-                meaning = f"{abbreviated(term)} by {self.group}"
+                meaning = _("{term} by {group}", term=self.names.coefficient(term), group=self._group_label)
             sd = self._sd(term, columns)
             symbol = f"u_{{{_subscript(index, 'j')}}}"
             glyph = Exact(STANDARD_NORMAL)
             arguments = f"(0, {sd.symbol})"
-            nodes.append(Node(symbol, literal(meaning), "Normal", arguments, glyph, (sd,), summand, repeated=True))
+            nodes.append(Node(symbol, meaning, "Normal", arguments, glyph, (sd,), summand, repeated=True))
         return nodes
 
     def correlated(self) -> Node:
@@ -47,11 +54,11 @@ class GroupNotation:
         parents = [self._sd(term, columns) for term, columns in self._runs()]
         matrix = _marked("R", self.mark)
         prior = self.covariance.priors[self.covariance.correlations[0]]
-        parents.append(prior_node(matrix, literal(f"cor({self.group})"), prior))
+        parents.append(prior_node(matrix, _("correlations by {group}", group=self._group_label), prior))
 
         effects = r"\mathbf{u}"
         columns = r"\mathbf{z}"
-        meaning = f"{series(map(abbreviated, self.terms))} by {self.group}"
+        meaning = _("{term} by {group}", term=series(map(self.names.coefficient, self.terms)), group=self._group_label)
         if self.at_centre:
             effects = r"\tilde{\mathbf{u}}"
             columns = r"\tilde{\mathbf{z}}"
@@ -61,7 +68,7 @@ class GroupNotation:
         summand = _marked(effects, _subscript(self.mark, "j[i]"))
         summand += r" \cdot " + _marked(columns, _subscript(self.mark, "i"))
         glyph = Exact(STANDARD_NORMAL)
-        return Node(symbol, literal(meaning), "MVNormal", arguments, glyph, tuple(parents), summand, repeated=True)
+        return Node(symbol, meaning, "MVNormal", arguments, glyph, tuple(parents), summand, repeated=True)
 
     def _runs(self) -> list[tuple[str, list[int]]]:
         """Return each run of a term's columns whose sds share a prior, with the term's name."""
@@ -83,12 +90,12 @@ class GroupNotation:
 
     def _sd(self, term: str, columns: list[int]) -> Node:
         name = self.covariance.sds[columns[0]]
-        meaning = name
-        if len(columns) > 1:
-            meaning = f"sd({abbreviated(term)}|{self.group})"
+        meaning = _("sd of {term} by {group}", term=self.names.coefficient(term), group=self._group_label)
+        if len(columns) == 1:
+            meaning = self.names.meaning(name, meaning)
         if name in self.at_centre:
-            meaning += f" {AT_CENTRE}"
-        return prior_node(_marked(r"\tau", self._index(columns)), literal(meaning), self.covariance.priors[name])
+            meaning = _("{term} at the predictors' centre", term=meaning)
+        return prior_node(_marked(r"\tau", self._index(columns)), meaning, self.covariance.priors[name])
 
 
 def _subscript(*parts: str) -> str:

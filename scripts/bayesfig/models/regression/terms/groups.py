@@ -23,6 +23,8 @@ from bayesfig.models.regression.terms.group_notation import GroupNotation
 from bayesfig.models.regression.terms.grouping import Grouping, is_constant_within
 from bayesfig.models.regression.terms.pooled import STANDARD_NORMAL, PooledTerm
 from bayesfig.stats.distributions import Distribution
+from bayesfig.text.language import _
+from bayesfig.text.names import Names
 
 # The variance among more groups than this is within a few percent of their population's, which is cheaper to find.
 MANY_LEVELS = 1_000
@@ -287,16 +289,20 @@ class GroupEffects(PooledTerm):
     def notes(self) -> list[str]:
         """A sentence on each slope that the data cannot determine for any group."""
         return [
-            f"'{term}' does not vary within any group of '{self.grouping.name}'. Its effects are no slopes: they only "
-            "let the spread of the groups depend on it."
+            _(
+                "'{term}' does not vary within any group of '{group}'. "
+                "Its effects are no slopes: they only let the spread of the groups depend on it.",
+                term=term,
+                group=self.grouping.name,
+            )
             for term in group_checks.constant_slopes(self.source.terms, self.members, self.matrix)
         ]
 
     # Notation
 
-    def nodes(self, mark: str) -> list[Node]:
+    def nodes(self, mark: str, names: Names) -> list[Node]:
         """Return the effects, with their sds and correlations above them."""
-        notation = GroupNotation(self.grouping.name, mark, self.source.terms, self.covariance, self.at_centre)
+        notation = GroupNotation(self.grouping.name, mark, self.source.terms, self.covariance, self.at_centre, names)
         if self.correlations:
             return [notation.correlated()]
         return notation.independent()

@@ -10,7 +10,7 @@ from bayesfig.models.regression.terms import scalars
 from bayesfig.models.regression.terms.base import Prior, Term, Values
 from bayesfig.stats.distributions import Distribution
 from bayesfig.stats.summaries import Exact
-from bayesfig.text.labels import literal
+from bayesfig.text.language import _
 
 STANDARD_NORMAL = Distribution("normal", (0.0, 1.0))
 
@@ -76,6 +76,6 @@ class PooledTerm(Term):
         sd_symbol = r"\tau"
         if mark:
             sd_symbol += f"_{{{mark}}}"
-        sd = prior_node(sd_symbol, literal(self.sd), self.prior)
+        sd = prior_node(sd_symbol, _("sd of {term}", term=meaning), self.prior)
         glyph = Exact(STANDARD_NORMAL)
-        return Node(symbol, literal(meaning), "Normal", f"(0, {sd_symbol})", glyph, (sd,), summand, repeated=True)
+        return Node(symbol, meaning, "Normal", f"(0, {sd_symbol})", glyph, (sd,), summand, repeated=True)

@@ -14,6 +14,7 @@ from bayesfig.models.regression.formula import SmoothSpec
 from bayesfig.models.regression.terms.base import Values
 from bayesfig.models.regression.terms.pooled import PooledTerm
 from bayesfig.models.regression.terms.spline import Spline
+from bayesfig.text.names import Names
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -69,7 +70,7 @@ class Smooth(PooledTerm):
         """Return the weighted sum of the basis functions, as (row, draw)."""
         return self.matrix @ values[self.variable].T
 
-    def nodes(self, mark: str) -> list[Node]:
+    def nodes(self, mark: str, names: Names) -> list[Node]:
         """Return the weights, with their sd above them."""
         weight = f"w_{{{mark}k}}"
-        return [self._node(weight, self.variable, rf"\Sigma_k {weight} b_{{{mark}k,i}}", mark)]
+        return [self._node(weight, names.coefficient(self.variable), rf"\Sigma_k {weight} b_{{{mark}k,i}}", mark)]

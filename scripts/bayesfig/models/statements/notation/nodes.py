@@ -18,6 +18,7 @@ from bayesfig.models.statements.notation.shapes import shape_of
 from bayesfig.models.statements.notation.symbols import symbols_of
 from bayesfig.models.statements.syntax import Statement
 from bayesfig.text.labels import literal
+from bayesfig.text.language import _, ngettext
 
 SUMMARIES = {name for name, function in FUNCTIONS.items() if function.role == "summary"}
 
@@ -80,14 +81,25 @@ def _meaning(statement: Statement, random: Random | None, size: int) -> str:
     if isinstance(random, Observation):
         size = random.size
         if random.success not in (None, "1"):
-            parts.append(f"1 is {random.success}")
+            parts.append(_("1 is {outcome}", outcome=random.success))
         if random.categories:
-            parts.append(f"1 is {random.categories[0]} and {len(random.categories)} is {random.categories[-1]}")
-    plural = "s" * (size != 1)
+            parts.append(
+                _(
+                    "1 is {first} and {count} is {last}",
+                    first=random.categories[0],
+                    count=len(random.categories),
+                    last=random.categories[-1],
+                )
+            )
     if statement.indices and statement.columns != (ROW,):
-        parts.insert(0, f"{size:,} level{plural} of {' × '.join(statement.columns)}")
+        parts.insert(
+            0,
+            ngettext(
+                "{count} level of {column}", "{count} levels of {column}", size, column=" × ".join(statement.columns)
+            ),
+        )
     elif statement.indices or isinstance(random, Observation):
-        parts.insert(0, f"{size:,} row{plural}")
+        parts.insert(0, ngettext("{count} row", "{count} rows", size))
     return literal("; ".join(parts))
 
 
