@@ -82,7 +82,7 @@ def test_calibration_catches_a_wrong_likelihood(folder, monkeypatch):
         return target(problem.keeping(np.tile(np.arange(problem.rows), 3)), rng)
 
     monkeypatch.setattr(RegressionProblem, "target", with_each_row_three_times)
-    assert Verdict(calibrate(folder)).sentence.startswith("Not calibrated")
+    assert Verdict(calibrate(folder)).sentence(folder.project().inputs.model("m")).startswith("Not calibrated")
 
 
 def test_the_verdict_seldom_cries_wolf():

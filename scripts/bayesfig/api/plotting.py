@@ -1,16 +1,16 @@
 """Drawing any kind of figure of one fit, with no project behind it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
 from matplotlib.figure import Figure as MatplotlibFigure
-from pydantic import TypeAdapter
+from pydantic import Field, TypeAdapter
 
 from bayesfig.api.arguments import declared
 from bayesfig.config.declaration import AnyFigure
 from bayesfig.core.arrays import generator
 from bayesfig.core.errors import UserError, require
-from bayesfig.core.spec import kinds_in
+from bayesfig.core.spec import Spec, kinds_in
 from bayesfig.data.table import Table
 from bayesfig.exhibits.inputs import Inputs
 from bayesfig.figures import rendering
@@ -20,10 +20,28 @@ from bayesfig.plotting import theme
 from bayesfig.plotting.style import DEFAULT_STYLE
 from bayesfig.quantities.fit import BoundModel, FittedModel
 from bayesfig.stats.draws import Draws
+from bayesfig.text import catalogues
+from bayesfig.text.language import speaking
+
+
+class _Wording(Spec):
+    """Those top-level keys of a config that choose a figure's words."""
+
+    language: catalogues.LanguageName = "en"
+    phrases: catalogues.Phrases = Field({})
 
 
 def draw(fit: FittedModel, table: Table | None, seed: int, keys: dict[str, Any]) -> MatplotlibFigure:
     """Return the figure that these config keys declare, of this fit and its data."""
+    keys = dict(keys)
+    given = {key: keys.pop(key) for key in _Wording.model_fields if key in keys}
+    wording = declared(TypeAdapter(_Wording), given)
+    with speaking(catalogues.load(wording.language, wording.phrases)):
+        # The copy has none of the labels that the fit has kept in another language.
+        return _drawn(replace(fit), table, seed, keys)
+
+
+def _drawn(fit: FittedModel, table: Table | None, seed: int, keys: dict[str, Any]) -> MatplotlibFigure:
     figure = _figure(fit, keys)
     inputs = _InputsOfOneFit(seed, fit.interval, {}, {fit.name: fit.model}, {}, {}, _ResultsOfOneFit(fit), fit, table)
     style = figure.over(DEFAULT_STYLE)

@@ -10,10 +10,12 @@ STAGES = (N_("Prior"), N_("Likelihood"), N_("Posterior"))
 
 def interval_label(label: str) -> str:
     """Return an interval's `label`, such as "95% HDI", in the language in force. Files keep the English one."""
-    percentage, kind = label.split("% ")
+    percentage, _sign, kind = label.partition("% ")
     if kind == "HDI":
         return _("{mass}% HDI", mass=localised(percentage))
-    return _("{mass}% percentile interval", mass=localised(percentage))
+    if kind == "percentile interval":
+        return _("{mass}% percentile interval", mass=localised(percentage))
+    return label
 
 
 def capitalised(label: str) -> str:

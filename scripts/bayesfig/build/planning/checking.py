@@ -56,7 +56,7 @@ def check_inputs_are_safe(project: Project, jobs: list[Job]) -> None:
         written += [*job.outputs, job.log]
     outputs = {_location(str(path)): path for path in written}
     for key in project.specs:
-        for path in [*project.own_files(key), *project.theme_files(key)]:
+        for path in [*project.own_files(key), *project.appearance_files(key)]:
             if _location(path) in outputs:
                 raise UserError(
                     f"the build writes {outputs[_location(path)]}, so it cannot be an input too. "

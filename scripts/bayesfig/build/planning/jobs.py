@@ -90,6 +90,7 @@ def _exhibit_job(project: Project, key: Key) -> Draft:
     style = style_of(project, exhibit)
     pictures = [suffix for suffix in PICTURES if suffix in (style.formats or ())]
     settings = {"interval": project.interval(key).model_dump(), "style": style.written()}
+    settings |= {"language": project.language(key), "phrases": project.config.phrases}
     needs = [*_downloads(project, key), *_results_read(exhibit)]
     slides = [f"{number}.{picture}" for number in _slide_numbers(project, key) for picture in pictures]
     return Draft(section.removesuffix("s"), name, [*pictures, *exhibit.suffixes, *slides], needs, settings)
@@ -160,7 +161,7 @@ def spec_of(draft: Draft, project: Project, key: Key, code: Code) -> dict[str, A
         "stage": draft.stage,
         "name": draft.name,
         "config": config,
-        "files": project.files(key) | {path: project.checksums[path] for path in project.theme_files(key)},
+        "files": project.files(key) | {path: project.checksums[path] for path in project.appearance_files(key)},
         "code": code.fingerprint(frozenset(modules)),
         "versions": versions(),
         **draft.details,

@@ -21,6 +21,9 @@ def heading(project: Project, code: Code) -> dict[str, Any]:
     return {
         "title": project.config.title,
         "seed": project.config.seed,
+        "language": project.config.language,
+        "phrases": project.config.phrases,
+        "wording": project.config.spoken().fingerprint,
         "intro": project.config.intro,
         "sections": [_section(project, key) for key in project.config.sources],
         "code": code.fingerprint(frozenset(["bayesfig.build.steps.gallery"])),

@@ -8,7 +8,7 @@ from bayesfig.build.disk import Checksums
 from bayesfig.build.paths import ResultsFolder
 from bayesfig.build.saved import SavedResults
 from bayesfig.config.declaration import SECTIONS, Config, validate
-from bayesfig.core.checksums import digest
+from bayesfig.core.checksums import checksum, digest
 from bayesfig.core.errors import Place, UserError, require
 from bayesfig.core.spec import Interval, Spec
 from bayesfig.data.dataset import DataSet
@@ -16,6 +16,8 @@ from bayesfig.exhibits.base import Exhibit
 from bayesfig.figures.five_steps import FiveSteps
 from bayesfig.models.base import Model
 from bayesfig.studies.base import Study
+from bayesfig.text import catalogues
+from bayesfig.text.language import speaking
 
 Key = tuple[str, str]  # a target's section and name
 
@@ -40,10 +42,11 @@ class Project:
             for key, exhibit in _exhibits_of(name, study).items():
                 self._add(key, exhibit, ("studies", name))
 
-        self.checksums: dict[str, str] = {}  # of the user's files
         on_disk = Checksums()
+        # These are of the user's files. The gallery reads a catalogue even if no figure does.
+        self.checksums = {path: checksum(path) for path in catalogues.own_files(config.language)}
         for key in self.specs:
-            for path in [*self.own_files(key), *self.theme_files(key)]:
+            for path in [*self.own_files(key), *self.appearance_files(key)]:
                 found = on_disk.of(path)
                 if found is None:
                     raise UserError(f"{path} cannot be read", *self.origins[key], "file")
@@ -61,7 +64,9 @@ class Project:
             return
         if spec.expect:
             raise UserError("put expectations on the model, or on one of the figures", *origin, "expect")
-        for step, figure in spec.steps(self.config.models[spec.model]).items():
+        with speaking(self.config.spoken()):  # The steps come with captions.
+            steps = spec.steps(self.config.models[spec.model])
+        for step, figure in steps.items():
             self._add((section, f"{name}_{step}"), figure, origin)
 
     def _check_names(self, spec: Spec, origin: Key) -> None:
@@ -103,12 +108,15 @@ class Project:
             return [file]
         return []
 
-    def theme_files(self, key: Key) -> list[str]:
-        """Return the fonts and the style file that a figure or a table is drawn with. They decide no number."""
+    def appearance_files(self, key: Key) -> list[str]:
+        """Return the fonts, style file and catalogue that a figure or a table is drawn with. They decide no number."""
         spec = self.specs[key]
-        if isinstance(spec, Exhibit) and (theme := spec.over(self.config.style).theme):
-            return theme.files()
-        return []
+        if not isinstance(spec, Exhibit):
+            return []
+        files = catalogues.own_files(self.language(key))
+        if theme := spec.over(self.config.style).theme:
+            files += theme.files()
+        return files
 
     def files(self, key: Key) -> dict[str, str]:
         """Return the checksums of the user's files that this target reads, directly or not."""
@@ -116,6 +124,10 @@ class Project:
         for each in [key, *self.reads(key)]:
             files |= {path: self.checksums[path] for path in self.own_files(each)}
         return files
+
+    def language(self, key: Key) -> str:
+        """Return the language that a figure or a table is in."""
+        return getattr(self.specs[key], "language", None) or self.config.language
 
     def interval(self, key: Key) -> Interval:
         """Return the interval that a target shows."""

@@ -24,11 +24,15 @@ class Attempt:
         self.name = job.name
         self.spec = job.read_spec()
         self._require_unchanged_files()
-        self.config = validate(self.spec["config"])
-        self.inputs = self.config.inputs(self.spec["files"], SavedResults(job.folder))
+        self.read_config()
         self.record: dict[str, Any] = {}  # what the step has to tell the gallery
         self.also_read: dict[str, str | None] = {}  # the checksums of files that no spec could name in advance
         self._staging = Staging(job.folder, job.log)
+
+    def read_config(self) -> None:
+        """Read the config and its inputs. Its labels are put in the language in force."""
+        self.config = validate(self.spec["config"])
+        self.inputs = self.config.inputs(self.spec["files"], SavedResults(self.job.folder))
 
     def generator(self) -> Generator:
         """Return the job's random numbers, which depend only on the root seed, its stage and its name."""

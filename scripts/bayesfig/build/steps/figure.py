@@ -5,11 +5,18 @@ from bayesfig.core.csv_output import write_csv
 from bayesfig.figures import rendering
 from bayesfig.figures.base import Figure
 from bayesfig.plotting import pages, theme
+from bayesfig.text.language import speaking
 from bayesfig.text.numbers import decimals_of
 
 
 def run(attempt: Attempt) -> None:
     """Write the figure in each format, with the numbers that it plots, and record those that it states."""
+    with speaking(attempt.config.spoken()):
+        attempt.read_config()
+        _draw(attempt)
+
+
+def _draw(attempt: Attempt) -> None:
     figure = attempt.config.figures[attempt.name]
     style = attempt.config.style
     assert isinstance(figure, Figure) and style.theme and style.formats

@@ -19,10 +19,17 @@ from bayesfig.reports.gallery.checks import COLUMNS
 from bayesfig.reports.gallery.entries import Entry
 from bayesfig.reports.standalone import paragraphs
 from bayesfig.reports.status import State, worst
+from bayesfig.text import catalogues
+from bayesfig.text.language import speaking
 
 
 def write(plan: Plan) -> None:
     """Write the three files and their record, and bring the ledger up to date."""
+    with speaking(catalogues.load(plan.heading["language"], plan.heading["phrases"])):
+        _write(plan)
+
+
+def _write(plan: Plan) -> None:
     folder = plan.folder
     survey = Survey(plan, Checksums())
     entries = {key: _entry(target, survey) for key, target in plan.targets.items()}

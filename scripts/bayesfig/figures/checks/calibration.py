@@ -56,6 +56,6 @@ class CalibrationFigure(Figure):
             ax.set_xlabel(_("Fractional rank"))
         for ax in axes[::columns]:
             ax.set_ylabel(_("ECDF − uniform"))
-        canvas.key(None, _("99% simultaneous band. {verdict}", verdict=verdict.sentence(bound)), band)
+        canvas.key(None, _("99% simultaneous band. {verdict}", verdict=verdict.sentence(model)), band)
         canvas.state(verdict.facts)
-        canvas.describe(_("Rank ECDFs against their band. {verdict}", verdict=verdict.sentence(bound)))
+        canvas.describe(_("Rank ECDFs against their band. {verdict}", verdict=verdict.sentence(model)))

@@ -6,11 +6,13 @@ from typing import Any
 
 from bayesfig.core.errors import UserError, unknown
 from bayesfig.text.labels import as_label, literal, plain, runs
-from bayesfig.text.numbers import Rounded, number, percent
+from bayesfig.text.language import N_, _
+from bayesfig.text.numbers import Rounded, localised, number, percent, with_percent_sign
+from bayesfig.text.terms import interval_label
 
 # A doubled brace stands for itself.
 PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^{}]+)\}")
-UNDEFINED = "undefined"
+UNDEFINED = N_("undefined")
 
 
 def why_undefined(quantity: str) -> str:
@@ -61,17 +63,19 @@ class Caption:
             raise UserError(unknown("quantity", quantity, self._facts))
 
         value = self._facts[quantity]
+        if isinstance(value, str) and quantity.rpartition(".")[2] == "interval":
+            return interval_label(value)
         if isinstance(value, str):
             return value
         if isnan(value):
             self.undefined.append(quantity)
-            return UNDEFINED
+            return _(UNDEFINED)
         value = Rounded.to(self._decimals.get(quantity), value)
         if not style:
             return number(value)
         if style == "%":
             return percent(value)
         try:
-            return format(value, style).replace("-", "−")
+            return localised(format(value, style)).replace("%", with_percent_sign(""))
         except ValueError:
             raise UserError(f"'{style}' is not a number format, such as .2f or .0%") from None

@@ -43,6 +43,13 @@ def load(name: str, phrases: Mapping[str, list[str]]) -> Language:
     return replace(language, phrases={**language.phrases, **own}, fingerprint=digest([language.fingerprint, own]))
 
 
+def own_files(name: str) -> list[str]:
+    """Return the user's catalogue, if the language is given by one."""
+    if name.endswith(SUFFIX):
+        return [name]
+    return []
+
+
 def _shipped(name: str) -> bytes:
     """Return the catalogue of a language such as de, which also serves de_CH. English needs only a locale."""
     code = name.partition("_")[0]

@@ -42,7 +42,7 @@ class FixedEffects(Term):
     centring: Array
     contrasts: tuple[Contrasts, ...] = ()
     symmetric: tuple[Contrasts, ...] = ()
-    conditions: Mapping[str, str] = field(default_factory=dict)
+    conditions: Mapping[str, list[tuple[str, str]]] = field(default_factory=dict)
 
     @cached_property
     def names(self) -> list[str]:
