@@ -80,7 +80,8 @@ def phrases() -> list[Phrase]:
 def updated(text: str, wanted: list[Phrase]) -> str:
     """Return a catalogue with just these phrases, under its own header, and with the translations that it has."""
     old = read_po(io.StringIO(text))
-    new = Catalog(old.locale)
+    new = Catalog()
+    new.mime_headers = old.mime_headers
     for context, forms in wanted:
         identity = forms if len(forms) > 1 else forms[0]
         known = old.get(identity, context or None)

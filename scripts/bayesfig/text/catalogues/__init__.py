@@ -13,11 +13,11 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
+from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationInfo
 
 from bayesfig.core.checksums import digest
 from bayesfig.core.errors import UserError, nearest, within
-from bayesfig.core.spec import beside_config, listed
+from bayesfig.core.spec import File, listed
 from bayesfig.text.labels import Label, checked_label, runs
 from bayesfig.text.language import CONTEXT_MARK, ENGLISH, FIELD, Language
 
@@ -141,14 +141,14 @@ def english_phrases() -> dict[str, tuple[str, ...]]:
     return {key_of(message): forms_of(message.id) for message in _parsed(TEMPLATE.read_bytes()) if message.id}
 
 
-def _known_language(name: str, info: ValidationInfo) -> str:
+def _known_language(name: object, info: ValidationInfo) -> object:
+    if not isinstance(name, str):
+        return name
     if not name.endswith(SUFFIX):
         name = name.replace("-", "_")
         load(name, {})
         return name
-    path = beside_config(name, info)
-    if not Path(path).is_file():
-        raise UserError(f"there is no file {path}")
+    path = TypeAdapter(File).validate_python(name, context=info.context)
     for forms in load(path, {}).phrases.values():
         for form in forms:
             checked_label(form)
@@ -174,6 +174,6 @@ def _unknown_phrase(phrase: str, known: Mapping[str, tuple[str, ...]]) -> str:
     return f"{message} `bayesfig phrases` lists them all"
 
 
-LanguageName = Annotated[str, AfterValidator(_known_language)]
+LanguageName = Annotated[str, BeforeValidator(_known_language)]
 Forms = Annotated[list[Label], Field(min_length=1), BeforeValidator(listed, json_schema_input_type=str | list[str])]
 Phrases = Annotated[dict[str, Forms], AfterValidator(_known_phrases)]
