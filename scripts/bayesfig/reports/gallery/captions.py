@@ -58,7 +58,7 @@ class Caption:
     def _quoted(self, placeholder: str) -> str:
         quantity, style = placeholder, ""
         if ":" in placeholder and placeholder not in self._facts:  # An interaction's name has a colon too.
-            quantity, _, style = placeholder.rpartition(":")
+            quantity, _unused, style = placeholder.rpartition(":")
         if quantity not in self._facts:
             raise UserError(unknown("quantity", quantity, self._facts))
 
