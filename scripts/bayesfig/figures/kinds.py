@@ -23,6 +23,8 @@ KINDS = [
     "bayesfig.figures.checks.truth:TruthFigure",
     "bayesfig.figures.data.histogram:Histogram",
     "bayesfig.figures.data.scatter:Scatter",
+    "bayesfig.figures.data.by_group:Strip",
+    "bayesfig.figures.data.by_group:Violin",
     "bayesfig.figures.teaching.reallocation:Reallocation",
     "bayesfig.figures.teaching.garden:Garden",
     "bayesfig.figures.teaching.updates:Updates",

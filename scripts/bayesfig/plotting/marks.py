@@ -91,7 +91,7 @@ def bars(
 
 def points(ax: Axes, x: Array, y: Array, colour: str = theme.INK, marker: str = "o") -> Handles:
     """Draw data. The more points there are, the smaller and paler each is."""
-    size = _crowding(len(x))
+    size = crowding(len(x))
     edge_width = 0.0
     if len(x) <= MOST_OUTLINED_POINTS:
         edge_width = theme.line(0.3)
@@ -105,7 +105,7 @@ def points(ax: Axes, x: Array, y: Array, colour: str = theme.INK, marker: str = 
 def weighted_points(ax: Axes, x: Array, y: Array, shares: Array, colour: str = theme.INK, marker: str = "o") -> Handles:
     """Draw data whose areas show their weights, which are given as shares of the greatest."""
     style: dict[str, Any] = {"color": colour, "marker": marker, "alpha": 0.6}
-    areas = shares * theme.dot(HEAVIEST_POINT * _crowding(len(x))) ** 2
+    areas = shares * theme.dot(HEAVIEST_POINT * crowding(len(x))) ** 2
     dots = ax.scatter(x, y, areas, edgecolors="none", zorder=4, **style)
     dots.set_rasterized(len(x) > MOST_VECTOR_POINTS)
     return [*ax.plot([], [], linestyle="none", markeredgewidth=0, markersize=theme.dot(1.3), **style)]
@@ -115,7 +115,7 @@ def open_points(
     ax: Axes, x: ArrayLike, y: ArrayLike, colour: str, marker: str = "o", shares: Array | None = None
 ) -> Handles:
     """Draw hollow markers. Their areas may show weights, as in `weighted_points`, and else fall as they are more."""
-    size = _crowding(np.size(x))
+    size = crowding(np.size(x))
     areas = np.full(np.size(x), theme.dot(1.1 * size) ** 2)
     if shares is not None:
         areas = shares * theme.dot(HEAVIEST_POINT * size) ** 2
@@ -127,7 +127,7 @@ def open_points(
     return [sample]
 
 
-def _crowding(count: int) -> float:
+def crowding(count: int) -> float:
     """Return the relative size of each of this many points: full up to 80, falling to two fifths by about 5,000."""
     return float(np.clip((max(count, 1) / 80) ** -0.22, 0.4, 1))
 

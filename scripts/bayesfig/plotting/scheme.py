@@ -28,7 +28,7 @@ TEXT_CONTRAST = 4.5
 MARK_CONTRAST = 3.0
 AREA_CONTRAST = 1.6  # The palest colour of a ramp, or of a palette that was chosen by name.
 DARK_AREA_CONTRAST = 2.2  # A projector washes out dim colours.
-LEAST_CONTRAST = 1.1  # With less, a mark cannot be seen.
+LEAST_CONTRAST = 1.2  # With less, a mark cannot be seen.
 RAMP_COLOURS = 256
 SHORTEST_RAMP = 64  # With fewer colours that show on the background, a ramp's steps cannot be told apart.
 
@@ -65,12 +65,12 @@ class Scheme:
         with within("palette"):
             palette = _palette(theme, from_file, paper)
         for role, colour in theme.colours.items():
-            with within("colours", role):
-                _require_visible(colour, paper, MARK_CONTRAST if role == "ink" else LEAST_CONTRAST)
             if role in SERIES_ROLES:
-                palette[SERIES_ROLES.index(role)] = to_hex(colour)
-            else:
-                neutrals[role] = to_hex(colour)
+                palette[SERIES_ROLES.index(role)] = visible(colour, paper)
+                continue
+            with within("colours", role):
+                _require_contrast(colour, paper, MARK_CONTRAST if role == "ink" else LEAST_CONTRAST)
+            neutrals[role] = to_hex(colour)
         with within("ramp"):
             ramp = _ramp(theme.ramp or from_file.get("image.cmap", "viridis"))
         levels = {level: to_hex(colour) for level, colour in theme.levels.items()}
@@ -88,11 +88,11 @@ class Scheme:
         if colours.contrast(ramp[0], self.paper) < colours.contrast(ramp[-1], self.paper):
             ramp = ramp[::-1]
         least = DARK_AREA_CONTRAST if self.is_dark else AREA_CONTRAST
-        visible = list(takewhile(lambda colour: colours.contrast(colour, self.paper) >= least, ramp))
-        if len(visible) < SHORTEST_RAMP or colours.contrast(ramp[-1], self.paper) >= least:
+        shown = list(takewhile(lambda colour: colours.contrast(colour, self.paper) >= least, ramp))
+        if len(shown) < SHORTEST_RAMP or colours.contrast(ramp[-1], self.paper) >= least:
             # It crosses the background's lightness, so cutting it there would lose a whole side.
-            visible = [colours.set_off(colour, self.paper, least) for colour in ramp]
-        return visible[::-1]
+            shown = [colours.set_off(colour, self.paper, least) for colour in ramp]
+        return shown[::-1]
 
     def mounting(self) -> dict[str, str]:
         """Return the background and the ink in CSS, for a web page that shows a picture in these colours."""
@@ -109,6 +109,13 @@ class Scheme:
             (self.neutrals["faint"], ["grid.color"]),
         ]
         return {key: colour for colour, keys in keys_by_colour for key in keys}
+
+
+def visible(colour: str, paper: str) -> str:
+    """Return the user's colour for marks, changed only if it would be lost, as one chosen for print is on a slide."""
+    if colours.is_dark(paper):
+        return colours.set_off(colour, paper, DARK_AREA_CONTRAST)
+    return colours.set_off(colour, paper, LEAST_CONTRAST)
 
 
 def _backgrounds(theme: Theme, from_file: dict[str, Any]) -> tuple[str, str]:
@@ -143,12 +150,10 @@ def _palette(theme: Theme, from_file: dict[str, Any], paper: str) -> list[str]:
     if isinstance(theme.palette, str):
         chosen = [colours.set_off(colour, paper, AREA_CONTRAST) for colour in _seaborn_palette(theme.palette)]
     elif theme.palette:
-        for colour in theme.palette:
-            _require_visible(colour, paper, LEAST_CONTRAST)
-            chosen.append(to_hex(colour))
+        chosen = theme.palette
     elif "axes.prop_cycle" in from_file:
-        cycle = from_file["axes.prop_cycle"].by_key().get("color", [])
-        chosen = [colours.set_off(colour, paper, LEAST_CONTRAST) for colour in cycle]
+        chosen = from_file["axes.prop_cycle"].by_key().get("color", [])
+    chosen = [visible(colour, paper) for colour in chosen]
     ours = _our_palette(paper)
     spare = [colour for colour in ours if colours.is_unlike(colour, chosen)]
     return [*chosen, *spare, *ours][: max(len(chosen), len(ours))]
@@ -188,7 +193,7 @@ def _seaborn_palette(name: str, count: int | None = None) -> list[str]:
         raise UserError(unknown("palette", name, names)) from None
 
 
-def _require_visible(colour: str, paper: str, least: float) -> None:
+def _require_contrast(colour: str, paper: str, least: float) -> None:
     ratio = colours.contrast(colour, paper)
     if ratio < least:
         raise UserError(f"{colour} is lost on the background {paper}: their contrast is {ratio:.1f}, under {least:g}")

@@ -12,7 +12,7 @@ from matplotlib.colors import ListedColormap, get_named_colors_mapping, to_hex
 
 from bayesfig.core.errors import within
 from bayesfig.plotting import colours, settings, typefaces
-from bayesfig.plotting.scheme import Scheme
+from bayesfig.plotting.scheme import Scheme, visible
 from bayesfig.plotting.style import Theme
 
 # The roles are names of colours, which matplotlib looks up in the active theme, as it does "C0".
@@ -158,7 +158,7 @@ def level_colours(levels: Sequence[object], *, ordered: bool = False) -> list[st
     for colour, own in zip(by_place, given, strict=True):
         if not own and not ordered and spare and not colours.is_unlike(colour, taken):
             colour = spare.pop(0)
-        found.append(own or colour)
+        found.append(visible(own or colour, PAPER))
     return found
 
 

@@ -1,6 +1,6 @@
 """A histogram of one column."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -9,11 +9,9 @@ from pydantic import BeforeValidator, Field
 
 from bayesfig.core import limits
 from bayesfig.core.arrays import Array
-from bayesfig.core.errors import within
-from bayesfig.core.spec import Name, Positive, Text, listed
+from bayesfig.core.spec import Positive, Text, listed
 from bayesfig.exhibits.inputs import Inputs
-from bayesfig.figures.base import Figure
-from bayesfig.figures.data.columns import complete_rows
+from bayesfig.figures.data.columns import DataFigure, Series
 from bayesfig.models.notation import prior_node
 from bayesfig.plotting import marks, outlines, theme
 from bayesfig.plotting.canvas import Canvas
@@ -24,43 +22,50 @@ from bayesfig.text.language import _
 from bayesfig.text.numbers import grouped, number
 
 MOST_BINS = 10_000
+OVERLAID_ALPHA = 0.2  # Each series shows through the others.
 WIDEST_WHOLE_RANGE = 40  # Whole numbers that span no more than this get a bin each.
 
 Candidates = Annotated[list[DistributionText], BeforeValidator(listed, json_schema_input_type=str | list[str])]
 
 
-class Histogram(Figure):
-    """One column's values, optionally under candidate distributions."""
+class Histogram(DataFigure):
+    """One column's values, optionally under candidate distributions. With `xscale: log`, the bins are equal ratios."""
 
     kind: Literal["histogram"]
-    data: Name = Field(description="The data set.")
     column: Text = Field("x", description="The column. Empty cells are left out.")
     bin_width: Positive | None = Field(None, description="By default, suited to the number of rows.")
     candidate: Candidates = Field([], description="A distribution, or a list, to draw over the data.")
 
+    def number_columns(self) -> dict[str, str]:
+        """Return the one column."""
+        return {"column": self.column}
+
     def check(self, inputs: Inputs) -> None:
-        """Refuse a column that is not numbers, and bins that are too many."""
-        self._edges(self._values(inputs))
+        """Refuse bins that are too many, as well."""
+        super().check(inputs)
+        self._edges(self.rows(inputs))
 
     def draw(self, canvas: Canvas, inputs: Inputs) -> None:
-        """Draw counts, or under candidate distributions, densities."""
-        values = self._values(inputs)
-        edges = self._edges(values)
-        heights, _unused = np.histogram(values, edges, density=bool(self.candidate))
+        """Draw counts, or under candidate distributions, densities. All series and panels have the same bins."""
+        rows = self.rows(inputs)
+        edges = self._edges(rows)
         label = inputs.column_label(self.data, self.column)
+        unit = _("Density") if self.candidate else _("Count")
 
-        ax = canvas.axes()
-        canvas.record("histogram", lower=edges[:-1], upper=edges[1:], y=heights)
-        if self.candidate:
-            marks.histogram(ax, edges, heights, theme.tint(theme.MAIN, 0.4))
-            self._draw_candidates(canvas, ax, edges[0], edges[-1])
-            ax.set_ylabel(_("Density"))
-        else:
-            marks.histogram(ax, edges, heights, theme.tint(theme.MAIN, 0.65))
-            marks.whole_ticks(ax.yaxis)
-            ax.set_ylabel(_("Count"))
-        ax.set(xlabel=label, ylim=(0, None))
-        canvas.state({"rows": len(values), "mean": values.mean(), "sd": pd.Series(values).std()})
+        handles = {}
+        axes = []
+        for ax, all_series in self.plots(canvas, inputs, rows, label, unit):
+            axes.append(ax)
+            for series in all_series:
+                handles[series.index] = self._draw_bins(canvas, ax, series, edges)
+        self.key_series(canvas, inputs, handles)
+        self._draw_candidates(canvas, axes, edges[0], edges[-1])
+        if not self.candidate:
+            marks.whole_ticks(axes[0].yaxis)
+        axes[0].set_ylim(0, None)
+
+        values = rows["column"]
+        canvas.state({"rows": len(values), "mean": values.mean(), "sd": values.std()})
         canvas.describe(
             _(
                 "A histogram of {count} values of {column}, with mean {mean}.",
@@ -69,29 +74,49 @@ class Histogram(Figure):
                 mean=number(values.mean()),
             )
         )
+        self.describe_division(canvas, inputs)
 
-    def _values(self, inputs: Inputs) -> Array:
-        table = complete_rows(inputs.data(self.data), column=self.column)
-        with within("column"):
-            return table.numbers(self.column)
+    def _draw_bins(self, canvas: Canvas, ax: Axes, series: Series, edges: Array) -> marks.Handles:
+        heights, _unused = np.histogram(series.rows["column"], edges, density=bool(self.candidate))
+        canvas.record("histogram", lower=edges[:-1], upper=edges[1:], y=heights, **series.tag)
+        if not self.by:
+            return marks.histogram(ax, edges, heights, theme.tint(series.colour, 0.4 if self.candidate else 0.65))
+        import seaborn  # It is slow to import.
 
-    def _edges(self, values: Array) -> Array:
+        look: dict[str, Any] = {"linestyle": marks.dashes(series.index), "linewidth": theme.line(0.8)}
+        look |= {"color": series.colour, "edgecolor": series.colour, "alpha": OVERLAID_ALPHA}
+        stat = "density" if self.candidate else "count"
+        labels = {"xlabel": ax.get_xlabel(), "ylabel": ax.get_ylabel()}
+        seaborn.histplot(x=series.rows["column"], bins=edges.tolist(), stat=stat, element="step", ax=ax, **look)
+        ax.set(**labels)  # seaborn writes its own.
+        return [ax.collections[-1]]
+
+    def _edges(self, rows: pd.DataFrame) -> Array:
+        values = rows["column"].to_numpy()
         span = np.ptp(values)
         if self.bin_width:
             limits.enforce(int(span / self.bin_width), MOST_BINS, "bins", "bin_width")
             return _multiples(self.bin_width, values.min(), values.max())
+        histograms = len(rows.drop(columns="column").drop_duplicates()) if self.by or self.facet else 1
+        count = outlines.bin_count(len(values) // histograms)
+        if self.xscale == "log" and values.min() > 0 and span > 0:
+            return np.geomspace(values.min(), values.max(), count + 1)
         if span == 0 or (span <= WIDEST_WHOLE_RANGE and outlines.are_whole(values)):
             return _multiples(1, values.min() + 0.5, values.max() + 0.5) - 0.5
-        return outlines.bin_edges(values.min(), values.max(), outlines.bin_count(len(values)))
+        if histograms > 1:  # Each covers only a part of the range.
+            count = min(outlines.bin_count(len(values)), 2 * count)
+        return outlines.bin_edges(values.min(), values.max(), count)
 
-    def _draw_candidates(self, canvas: Canvas, ax: Axes, low: float, high: float) -> None:
+    def _draw_candidates(self, canvas: Canvas, axes: list[Axes], low: float, high: float) -> None:
         for index, text in enumerate(self.candidate):
             candidate = distributions.parse(text)
             marginal = summaries.of_distribution(candidate)
             first, last = outlines.view(marginal)  # A curve must come down to the axis, even where there are no data.
             x, y = outlines.outline(marginal, min(low, first), max(high, last))
-            curve = ax.plot(x, y, color=f"C{index + 1}", linestyle=marks.dashes(index), linewidth=theme.line(1.3))
-            canvas.key(ax, _candidate_label(candidate), *curve)
+            colour = theme.INK if self.by else f"C{index + 1}"
+            for ax in axes:
+                curve = ax.plot(x, y, color=colour, linestyle=marks.dashes(index), linewidth=theme.line(1.3))
+            canvas.key(None, _candidate_label(candidate), *curve)
             canvas.record(text, x=x, y=y)
 
 
