@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from bayesfig.core.errors import UserError
 from bayesfig.plotting import fonts, pages, theme
+from bayesfig.plotting.style import Theme
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.t2CharStringPen import T2CharStringPen
 from matplotlib.font_manager import fontManager
@@ -18,7 +19,7 @@ IN_OUR_FONT, IN_NO_FONT = "\U0002f9f0", "\U00016fe3"
 
 @pytest.fixture
 def opentype_font(tmp_path, monkeypatch):
-    """It has PostScript outlines, and draws its one character as a solid em square."""
+    """It has PostScript outlines, and draws its two characters as a solid em square."""
     square = T2CharStringPen(1000, None)
     square.moveTo((0, 0))
     for corner in [(1000, 0), (1000, 1000), (0, 1000)]:
@@ -27,7 +28,7 @@ def opentype_font(tmp_path, monkeypatch):
     outlines = {".notdef": T2CharStringPen(1000, None).getCharString(), "square": square.getCharString()}
     font = FontBuilder(1000, isTTF=False)
     font.setupGlyphOrder(list(outlines))
-    font.setupCharacterMap({ord(IN_OUR_FONT): "square"})
+    font.setupCharacterMap({ord(IN_OUR_FONT): "square", ord("A"): "square"})
     font.setupCFF("ASquare", {}, outlines, {})
     font.setupHorizontalMetrics(dict.fromkeys(outlines, (1000, 0)))
     font.setupHorizontalHeader(ascent=1000, descent=0)
@@ -39,9 +40,9 @@ def opentype_font(tmp_path, monkeypatch):
     fontManager.addfont(tmp_path / "square.otf")
 
 
-def save_label(label, *paths):
-    with theme.applied("book"):
-        figure = pages.blank((2, 2))
+def save_label(label, *paths, chosen="book"):
+    with theme.applied(chosen):
+        figure = pages.blank((4, 2))
         figure.text(0.2, 0.2, label, fontsize=72)
         fonts.cover(figure)
         for path in paths:
@@ -85,3 +86,14 @@ def test_wrapping_keeps_maths_whole_and_every_character():
         assert max(fonts.width(line, 10) for line in lines) <= 80
     assert any(r"$\beta_1 + \beta_2$" in line for line in lines)
     assert "".join(lines).replace(" ", "") == label.replace(" ", "")
+
+
+@pytest.mark.skipif(not (shutil.which("gs") and shutil.which("pdffonts")), reason="needs Ghostscript and Poppler")
+@pytest.mark.parametrize("suffix", ["pdf", "eps"])
+def test_a_themes_opentype_font_is_embedded_as_truetype(folder, opentype_font, tmp_path, suffix):
+    own = Theme.model_validate({"font": str(tmp_path / "square.otf")})
+    save_label(f"A{IN_OUR_FONT}", folder / f"a.{suffix}", chosen=own)
+    folder.command("gs", "-dPDFSTOPONERROR", "-dEPSCrop", "-sDEVICE=png16m", "-r100", "-o", "a.png", f"a.{suffix}")
+    assert inked_square_inches(folder / "a.png") == pytest.approx(2, abs=0.06)
+    if suffix == "pdf":
+        assert "Mismatch" not in folder.command("pdffonts", "a.pdf")

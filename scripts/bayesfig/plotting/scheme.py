@@ -58,7 +58,7 @@ class Scheme:
         neutrals = _neutrals(paper)
         if theme.base == "print":
             palette = [colours.mix(paper, colours.opposite(paper), share) for share in GREY_PALETTE]
-            return cls(background, paper, neutrals, palette, _sampled("Greys"), {}, True, is_transparent)
+            return cls(background, paper, neutrals, palette, _sampled("gray"), {}, True, is_transparent)
 
         if "text.color" in from_file and not theme.background:
             neutrals["ink"] = to_hex(from_file["text.color"])

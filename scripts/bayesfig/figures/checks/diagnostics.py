@@ -220,5 +220,7 @@ class _Row:
     def _lines(self, ax: Axes, layer: str, x: Array, lines: Array, width: float, drawstyle: str = "default") -> None:
         for index, y in enumerate(lines):
             [line] = ax.plot(x, y, color=f"C{index}", linewidth=theme.line(width), drawstyle=drawstyle, alpha=0.85)
+            if layer != "trace":  # Dashes would be lost in its zigzags.
+                line.set_linestyle(marks.dashes(index))
             self.canvas.key(None, _("chain {number}", number=index + 1), line)
         self.canvas.record_lines(layer, "chain", x, lines, parameter=self.name)

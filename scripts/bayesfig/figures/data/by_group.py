@@ -70,9 +70,7 @@ class ByGroup(DataFigure):
         limits.enforce(rows["group"].nunique(), marks.MOST_NAMED, "groups", "group")
         limits.enforce(len(rows.drop(columns="column").drop_duplicates()), MOST_CELLS, "sets of values", "group")
         if self.yscale == "log" and rows["column"].min() <= 0:
-            raise UserError(
-                f"'{self.column}' is not always positive, so it has no log scale", "yscale"
-            )
+            raise UserError(f"'{self.column}' is not always positive, so it has no log scale", "yscale")
 
     def natural_size(self, inputs: Inputs) -> Size:
         """Return the usual size, or a wider one for many groups."""
@@ -212,7 +210,8 @@ def _draw_strip(canvas: Canvas, cell: Cell, is_shown: Array) -> marks.Handles:
     marker = marks.marker(cell.series.index)
     if is_shown.any():
         size = marks.crowding(4 * is_shown.sum())  # A strip is a small part of its plot, so it is crowded sooner.
-        look = {"color": colour, "marker": marker, "size": theme.dot(0.9 * size), "alpha": 0.9 * size**0.5, "linewidth": 0}
+        look = {"color": colour, "marker": marker, "linewidth": 0}
+        look |= {"size": theme.dot(0.9 * size), "alpha": 0.9 * size**0.5}
         with _seeded(canvas.rng):
             seaborn.stripplot(**replace(cell, values=cell.values[is_shown]).plotted(), jitter=0.3 * cell.width, **look)
         x, y = np.asarray(cell.ax.collections[-1].get_offsets()).T
