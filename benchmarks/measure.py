@@ -1,14 +1,18 @@
 """Timing a command and all of its children."""
 
+import json
 import os
+import signal
 import subprocess
 import sys
 import tempfile
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
 import psutil
 
@@ -50,3 +54,33 @@ def run(command: list, folder: Path, prefix: Path = Path(sys.prefix), *, memory:
     if status:
         raise RuntimeError(f"{command} failed:\n{text[-3000:]}")
     return Measured(seconds, max(peaks), text)
+
+
+@contextmanager
+def watching(folder: Path) -> Iterator[Callable[[Callable, str], Measured]]:
+    """Run `bayesfig watch`, and yield a function that times a save until the figure's new picture is fetched."""
+    command = [Path(sys.prefix, "bin", "bayesfig"), "watch"]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as process:
+        try:
+            address = process.stdout.readline().split()[-1]
+            fetch = build_opener(ProxyHandler({})).open
+            news = (json.loads(line.removeprefix(b"data:")) for line in fetch(address + ".news") if line.strip())
+
+            def next_gallery(old: str | None) -> str:
+                return next(each["gallery"] for each in news if each["gallery"] != old and not each["activity"])
+
+            galleries = [next_gallery(None)]
+
+            def timed_save(save: Callable, figure: str) -> Measured:
+                before = fetch(f"{address}{figure}.svg").read()
+                start = time.perf_counter()
+                save()
+                galleries.append(next_gallery(galleries[-1]))
+                fetch(address).read()
+                after = fetch(f"{address}{figure}.svg").read()
+                assert after != before
+                return Measured(time.perf_counter() - start, 0, "")
+
+            yield timed_save
+        finally:
+            process.send_signal(signal.SIGINT)

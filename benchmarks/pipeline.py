@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
-from measure import run
+from measure import run, watching
 from models import Case
 
 REPEATS = 3
@@ -87,9 +87,12 @@ def textbook(folder: Path) -> list[dict]:
     def one_rule():
         return run(["snakemake", "-c2"], floor)
 
-    def edit_a_title(command):
+    def new_title():
         config = book / "config.yaml"
         config.write_text(config.read_text().replace("title: Data and", "title: Data and."))
+
+    def edit_a_title(command):
+        new_title()
         return run(command, book)
 
     whole = alternating(lambda: from_nothing(book), fresh_processes, 1)
@@ -99,13 +102,12 @@ def textbook(folder: Path) -> list[dict]:
         "Edit a title, `bayesfig run`": (lambda: edit_a_title(BUILD), "≤ 2.5"),
         "Edit a title, `snakemake`": (lambda: edit_a_title(["snakemake"]), "≤ 2.5"),
     }
-    return [
-        _row("The textbook from nothing", "one Python per job", *whole, "≤ 0.4"),
-        *(
-            _row(task, "a one-rule Snakefile", *alternating(ours, one_rule, 9), aim)
-            for task, (ours, aim) in timed.items()
-        ),
-    ]
+    rows = [_row("The textbook from nothing", "one Python per job", *whole, "≤ 0.4")]
+    for task, (ours, aim) in timed.items():
+        rows.append(_row(task, "a one-rule Snakefile", *alternating(ours, one_rule, 9), aim))
+    with watching(book) as timed_save:
+        times = alternating(lambda: timed_save(new_title, "figures/kruschke_2_5"), one_rule, 9)
+    return [*rows, _row("Edit a title, `bayesfig watch`", "a one-rule Snakefile", *times, "≤ 1")]
 
 
 def million_rows(folder: Path) -> dict:

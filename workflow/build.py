@@ -129,6 +129,8 @@ class Build:
             return []
         if self._gallery_is_due():
             self._snakemake.force(self.folder.gallery_files)
+        else:
+            self._snakemake.accept(self.folder.gallery_record, self._default_results())
         return self._default_results()
 
     def _gallery_is_due(self) -> bool:

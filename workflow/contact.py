@@ -13,7 +13,7 @@ from typing import Any
 
 from bayesfig.core.errors import UserError
 from snakemake.exceptions import WorkflowError
-from snakemake.io import flag
+from snakemake.io import IOFile, flag
 from snakemake.logging import logger
 from snakemake.path_modifier import PATH_MODIFIER_FLAG
 from snakemake_interface_logger_plugins.common import LogEvent
@@ -122,6 +122,16 @@ class Snakemake:
         No result may be an `ancient` input: Snakemake skips a forced job that lies beyond one, after a job that runs.
         """
         self._workflow.dag.forcefiles.update(map(str, outputs))
+
+    def accept(self, output: Path, inputs: list[str]) -> None:
+        """Have Snakemake forget an output if it remembers making it from other inputs, as --cleanup-metadata does.
+
+        `bayesfig watch` makes results without Snakemake, which would take a current one for out of date.
+        """
+        file = IOFile(str(output))
+        remembered = self._workflow.persistence.input(file)
+        if remembered is not None and remembered != sorted(inputs):
+            self._workflow.persistence.cleanup_metadata(file)
 
     def default_resource(self, name: str) -> int:
         """Return the number that `default-resources` gives a resource, or 0. A rule's own value would hide it."""

@@ -41,10 +41,15 @@ def plan_variable(snakemake: Snakemake, config: dict[str, Any]) -> str:
     return f"BAYESFIG_PLAN_{digest([snakemake.prefix, config])}"
 
 
+def installed_code(checksums: Checksums) -> list[str | None]:
+    """Return the checksums of bayesfig's own files."""
+    package = [path for path in Path(bayesfig.__file__).parent.rglob("*.*") if "__pycache__" not in path.parts]
+    return [checksums.of(path) for path in sorted(package)]
+
+
 def plan_for(request: Request, checksums: Checksums) -> Path:
     """Return the path of the request's plan."""
-    package = [path for path in Path(bayesfig.__file__).parent.rglob("*.*") if "__pycache__" not in path.parts]
-    code = [checksums.of(path) for path in sorted(package)]
+    code = installed_code(checksums)
     pointer = paths.CACHE / "latest" / f"{digest([request.as_text(), code, versions()])}.json"
     path = read_mapping(pointer).get("plan")
     if path is None or not _still_holds(Path(path), checksums):

@@ -44,9 +44,11 @@ getattr(worker, sys.argv[1])(socket.socket(fileno=int(sys.argv[2])))
 """
 
 _idle: list[socket.socket] = []
+_busy: dict[socket.socket, dict[str, Any]] = {}  # each with the request that it is answering
 _templates: list[socket.socket] = []
 _processes: list[subprocess.Popen[bytes]] = []
 _lock = threading.Lock()
+_is_sheltered = threading.Event()
 
 
 def _start_process(function: str) -> socket.socket:
@@ -55,9 +57,14 @@ def _start_process(function: str) -> socket.socket:
     with theirs:
         command = [sys.executable, "-P", "-c", START, function, str(theirs.fileno())]
         environment = os.environ | ENVIRONMENT
-        _processes.append(
-            subprocess.Popen(command, stdin=subprocess.DEVNULL, pass_fds=[theirs.fileno()], env=environment)
+        process = subprocess.Popen(
+            command,
+            stdin=subprocess.DEVNULL,
+            pass_fds=[theirs.fileno()],
+            env=environment,
+            start_new_session=_is_sheltered.is_set(),
         )
+        _processes.append(process)
     return ours
 
 
@@ -84,6 +91,30 @@ def start_early() -> None:
     _idle.append(_start_worker())
 
 
+def shelter() -> None:
+    """Keep the terminal's Ctrl-C from workers that start after this. They still end with this process."""
+    _is_sheltered.set()
+
+
+def abandon_jobs(but: set[str]) -> None:
+    """End the workers that are running any job whose digest is not one of these. Its `ask` then fails."""
+    for worker, request in _busy.copy().items():
+        if "job" in request and request["job"]["digest"] not in but:
+            with suppress(OSError):  # It has just ended by itself.
+                worker.shutdown(socket.SHUT_WR)
+
+
+def close() -> None:
+    """End every worker and template, and wait until they have gone."""
+    for process in _processes:
+        process.kill()
+        process.wait()
+    for worker in [*_idle, *_busy]:
+        with worker, suppress(OSError):
+            worker.shutdown(socket.SHUT_WR)
+            worker.makefile("rb").read()
+
+
 def _take_worker() -> socket.socket:
     with _lock:
         while _idle:
@@ -97,7 +128,9 @@ def _take_worker() -> socket.socket:
 def ask(folder: str, request: dict[str, Any], on_progress: Callable[[str], None] = print) -> dict[str, Any]:
     """Have a worker answer a request in this folder, and return its reply. Its error is raised as a UserError."""
     worker = _take_worker()
+    _busy[worker] = request
     reply = _exchange(worker, request | {"folder": folder}, on_progress)
+    del _busy[worker]
     if reply.get("retire"):
         worker.close()
     else:

@@ -41,6 +41,30 @@ def refusing() -> Iterator[None]:
         raise SystemExit(message) from None
 
 
+def protect(survey: Survey, *, is_dry_run: bool = False) -> Ownership:
+    """Refuse a build that would write over someone else's files, and copy the results that have been edited."""
+    ownership = Ownership(survey)
+    ownership.require_room()
+    if not is_dry_run:
+        for path, copy in ownership.keep_edited().items():
+            say(f"{path} has changed since bayesfig wrote it. It is kept as {copy}")
+    return ownership
+
+
+def begin(request: Request, survey: Survey, ownership: Ownership) -> None:
+    """Do what comes before a build's first job. The folder's lock must be held."""
+    request.remember()
+    ownership.save()
+    withdraw(survey, ownership)
+    survey.checksums.save()
+
+
+def run_in_worker(folder: str, job: Job) -> None:
+    """Run a job, and show its progress on the terminal. Its failure is raised as a UserError."""
+    pool.ask(folder, {"job": vars(job)}, lambda message: say(f"  {job.name}: {message}"))
+    say(f"{job.stage:>7}  {job.name}")
+
+
 @cache
 def _hold_lock(folder: str) -> IO[str]:
     """Keep a folder's lock until this process ends. A workflow may import bayesfig's rules more than once."""
@@ -91,22 +115,15 @@ class Run:
             if self._snakemake.runs_jobs:
                 _hold_lock(self._folder)
             survey = Survey(self.plan, self._checksums)
-            ownership = Ownership(survey)
-            ownership.require_room()
-            if not self._snakemake.is_dry_run:
-                for path, copy in ownership.keep_edited().items():
-                    say(f"{path} has changed since bayesfig wrote it. It is kept as {copy}")
+            ownership = protect(survey, is_dry_run=self._snakemake.is_dry_run)
             if self._snakemake.runs_jobs:
                 self._begin(survey, ownership)
         return survey
 
     def _begin(self, survey: Survey, ownership: Ownership) -> None:
         assert self._request
-        self._request.remember()
-        ownership.save()
-        withdraw(survey, ownership)
+        begin(self._request, survey, ownership)
         self._leftovers = [path for path in ownership.leftovers() if not path.is_relative_to(self.plan.folder.records)]
-        self._checksums.save()
         self._snakemake.prepare_local_run()
         # Unlike `onsuccess` and `onerror`, this also runs in a module, after Ctrl-C, and beside a user's own handlers.
         atexit.register(self._end)
@@ -115,6 +132,7 @@ class Run:
         """See to it that a job which is in the DAG is run, unless its results are current."""
         self._in_dag.add(job.id)
         if self.survey.is_current(job):
+            self._snakemake.accept(job.record, job.inputs)
             return
         self._snakemake.force(job.outputs)
         if self._snakemake.runs_jobs and not self._has_marked_gallery:
@@ -129,12 +147,11 @@ class Run:
         self._has_worked = True
         self._failures.pop(job.id, None)  # This may be a retry.
         try:
-            pool.ask(self._folder, {"job": vars(job)}, lambda message: say(f"  {job.name}: {message}"))
+            run_in_worker(self._folder, job)
         except UserError as error:
             self._failures[job.id] = f"{job.where}: {error}"
             say(f" FAILED  {job.name}")
             raise BayesfigJobError(self._failures[job.id]) from None
-        say(f"{job.stage:>7}  {job.name}")
 
     def run_gallery(self) -> None:
         """Write the gallery, the checks and the manifest, as a job."""

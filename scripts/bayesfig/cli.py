@@ -51,6 +51,12 @@ def _init(arguments: list[str]) -> None:
     command.main(arguments)
 
 
+def _watch(arguments: list[str]) -> None:
+    from bayesfig.watch import command
+
+    command.main(arguments)
+
+
 def _clean(options: argparse.Namespace) -> None:
     from bayesfig.build.clean import clean
 
@@ -92,6 +98,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True)
     commands.add_parser("init", help="start a project: the textbook, or an analysis of your own data")
     commands.add_parser("run", help="build the config.yaml in this folder; takes any of Snakemake's arguments")
+    commands.add_parser("watch", help="rebuild at each save, and keep the open gallery up to date")
 
     clean = commands.add_parser("clean", help="remove the results that the config no longer makes")
     clean.add_argument("--configfile", help="by default, the config of the last build")
@@ -111,13 +118,15 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def main() -> None:
-    """Run the subcommand that the command line names. `run` and `init` read their own arguments."""
+    """Run the subcommand that the command line names. `run`, `init` and `watch` read their own arguments."""
     try:
         match sys.argv[1:]:
             case ["run", *arguments]:
                 _run(arguments)
             case ["init", *arguments]:
                 _init(arguments)
+            case ["watch", *arguments]:
+                _watch(arguments)
             case _:
                 options = _parser().parse_args()
                 options.command(options)

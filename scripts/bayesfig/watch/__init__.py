@@ -1,0 +1,1 @@
+"""`bayesfig watch`: rebuilding at each save, and a gallery that follows."""
