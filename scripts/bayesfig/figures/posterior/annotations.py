@@ -241,8 +241,10 @@ def _places(marginal: Marginal, centre: Centre) -> list[float]:
 
 def _written(marginal: Marginal, centre: Centre) -> str:
     """Return a centre's value or values, with the digits that they support."""
-    decimals = marginal.decimals(centre)
-    return series(number(place, decimals) for place in _places(marginal, centre)) or _("none")
+    places = _places(marginal, centre)
+    if not places:
+        return _("none")
+    return series(number(place, marginal.decimals(centre)) for place in places)
 
 
 def _shade_colour(index: int) -> str:

@@ -211,7 +211,7 @@ def _draw_frames(canvas: Canvas, ax: Axes, steps: list[Step], heading: str | Non
     """Draw every step twice, faint and filled. Each frame shows one filled, and those before it faint."""
     faint = [step.trace(ax, color=theme.FAINT, linewidth=theme.line(0.6), zorder=0) for step in steps]
     filled = [step.fill(ax, 0.3) for step in steps]
-    canvas.key(ax, _("earlier steps"), *ax.plot([], [], color=theme.FAINT, linewidth=theme.line(0.6)))
+    canvas.key(ax, _("earlier steps"), Line2D([], [], color=theme.FAINT, linewidth=theme.line(0.6)))
 
     def show(frame: int) -> None:
         """Make the axes show the step with this index."""
