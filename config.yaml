@@ -324,7 +324,7 @@ figures:
     points: 10
     source: garden
     heading: The likelihood as a slice
-    caption: The last figure's box, turned on its side, is the likelihood of {data}. Its highest dot is at {peak}.
+    caption: The family's box, turned on its side, is the likelihood of {data}. Its highest dot is at {peak:.2f}.
     expect: {values: {peak: 2/3, highest: 1792/6561}, tolerance: 1e-9, source: closed form}
   step_prior:
     kind: triptych
@@ -350,7 +350,7 @@ figures:
     interval: {mass: 0.94}
     source: martin
     heading: Figure 1.15. Summarising a posterior
-    caption: The density of a sample, with its centre and its {interval}, which runs from {lower} to {upper}.
+    caption: The density of a sample, with its centre and its {interval}, {ends}.
     expect: {values: {mean: 0.24948, lower: 0.05724, upper: 0.43933}, tolerance: 1e-5, source: SciPy's draws}
 
   # McMahan
@@ -388,14 +388,14 @@ figures:
     show_interval: true
     interval: {kind: eti, mass: 0.5}
     heading: A percentile interval
-    caption: The {interval} of the draws runs from {lower} to {upper}.
+    caption: The {interval} of the draws is {ends}.
     remark: It leaves as much out on one side as on the other.
   samples_hdi:
     <<: *density
     show_interval: true
     interval: {kind: hdi, mass: 0.5}
     heading: A highest-density interval
-    caption: The {interval} of the draws runs from {lower} to {upper}.
+    caption: The {interval} of the draws is {ends}.
     remark: No shorter interval holds as much, and it sits nearer the mode than the percentile interval does.
   samples_tail:
     <<: *density
@@ -483,8 +483,8 @@ tables:
     rows: 5
     source: kruschke
     heading: Heights and weights
-    caption: The first rows of the data, which has {rows} simulated people.
-    remark: They are the very people of Kruschke's book.
+    caption: The first of {rows} simulated people.
+    remark: They are the same people as in Kruschke's book.
   height_weight_estimates:
     kind: summary
     model: height_weight

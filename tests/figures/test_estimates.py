@@ -56,3 +56,13 @@ def test_figures_of_a_ratio(folder):
     assert np.ptp(pages["diagnostics"].figure.axes[0].get_ylim()) < 70
     assert "median and 95% HDI" in wording(pages["sweep"])
     assert layer(pages["sweep"], "95% HDI")["median"].to_numpy() == pytest.approx([5, 5], abs=0.12)
+
+
+def test_a_steadied_ribbon_is_smoother_and_as_true():
+    rng = np.random.default_rng(0)
+    angles = np.linspace(0, 3, 61)
+    draws = rng.normal(size=(2000, 2)) @ np.array([np.cos(angles), np.sin(angles)])  # Each point is standard normal.
+    rough = Band.of(draws, Interval())
+    steady = rough.steadied(draws)
+    assert np.abs(np.diff(steady.upper, 2)).mean() < np.abs(np.diff(rough.upper, 2)).mean() / 3
+    assert steady.upper.mean() - steady.lower.mean() == pytest.approx(2 * 1.96, abs=0.1)

@@ -3,6 +3,8 @@ import json
 import re
 
 import pytest
+from bayesfig.build.pinning import pin
+from bayesfig.build.request import Request
 
 CONFIG = """\
 style: {formats: [svg]}
@@ -70,3 +72,16 @@ def test_a_mean_that_does_not_exist_is_called_undefined(folder):
     assert "theta.mean is undefined, not 3 ± 100. The tails are too heavy" in page
     assert not re.search(r"\bnan\b", page)
     assert folder.csv("checks.csv")["status"].item() == "failed"
+
+
+def test_a_pinned_remark_is_dropped_once_the_numbers_change(folder):
+    model = {"kind": "proportion", "successes": 6, "trials": 9}
+    words = {"caption": "{data} needs {matching}.", "remark": "They agree."}
+    figure = {"kind": "likelihood", "model": "m", "against": "beta(7, 4)"} | words
+    folder.write("config.yaml", {"style": {"formats": ["svg"]}, "models": {"m": model}, "figures": {"f": figure}})
+    assert pin(Request.for_file("config.yaml")) == 1
+    assert "6 in 9 needs Beta(7, 4). They agree." in (folder.build() / "results/index.html").read_text()
+    folder.edit('"successes": 6, "trials": 9', '"successes": 21, "trials": 30')
+    page = (folder.build() / "results/index.html").read_text()
+    assert "21 in 30 needs Beta(22, 10)." in page
+    assert "10). They agree." not in page

@@ -132,3 +132,12 @@ def test_calibration_ranks_derived_quantities_whatever_the_models_draws(folder):
     ranks = rows.pivot(index="simulation", columns="parameter", values="rank")
     assert (ranks["p"] + ranks["q"] == DRAWS).all()
     assert Verdict(rows).passed
+
+
+def test_replicates_stand_in_a_slot_that_is_named_for_their_value(folder):
+    model = {"kind": "proportion", "successes": 2, "trials": 10}
+    sweep = {"kind": "sweep", "model": "m", "vary": {"trials": [80, 20, 200], "seed": [1, 2]}}
+    folder.build({"models": {"m": model}, "studies": {"s": sweep}}, ["shard"])
+    page, faults = page_of(folder.project(), "s")
+    assert not faults
+    assert [label.get_text() for label in page.figure.axes[0].get_xticklabels()] == ["20", "80", "200"]

@@ -38,3 +38,15 @@ def test_a_grid_of_five_points_is_drawn_as_five_points(folder):
         assert masses.query("step == 3")["y"].to_numpy() == pytest.approx(posterior)
         assert "Probability" in texts(page) and "Density" not in texts(page)
         assert {len(line.get_xdata()) for line in page.figure.axes[0].lines} == {5}
+
+
+def test_discrete_curves_are_named_and_certain_counts_do_not_set_the_scale(folder):
+    model = {"kind": "proportion", "sequence": "WLWWLW", "success": "W"}
+    figures = UPDATES | {"family": {"kind": "binomial_family", "model": "m", "points": 5}}
+    del figures["animation"]
+    drawn = draw(folder, figures, {"m": model})
+    assert {"Prior", "1: W", "2: L", "6: W"} <= set(texts(drawn["overlay"]))
+    assert "Step 5: L (W: 3, L: 2)" in texts(drawn["panels"])
+    [ax] = drawn["family"].figure.axes
+    assert stats.binom.pmf(1, 6, 0.25) < ax.get_ylim()[1] < 0.6
+    assert {"0.25", "0.50", "0.75", "rises to 1"} <= set(texts(drawn["family"]))

@@ -46,6 +46,7 @@ class AnnotatedMarginal:
         self.top = shape.top
         self.summary = marginal.summary(canvas.interval)
         self.facts: dict[str, float | str] = {**self.summary, "mass": marginal.share(region.mass)}
+        self.facts["ends"] = interval_marks.written(marginal, canvas.interval)
         if len(marginal.modes) != 1 and not isinstance(marginal, Ratio):
             self.facts["mode"] = _written(marginal, "mode")
 

@@ -29,7 +29,7 @@ VALLEY_DEPTH = 5
 # The ends of a U are the outermost of this many bins, and stand this many standard errors above its bottom.
 U_BINS = 50
 U_DEPTH = 4
-U_CUT = 0.05  # in radians from each end, within which the density is not taken to rise any further
+U_CUT = 0.2  # in radians from each end, within which the density is not taken to rise any further
 
 # A stretch is judged by how well these quantiles of the stretched draws correlate with those of a normal.
 PROBABILITIES = np.linspace(0.02, 0.98, 25)
@@ -91,10 +91,11 @@ def _smooth_u(ordered: Array, bounds: tuple[float, float], ess: float) -> Densit
     curve = _smooth(angles, np.array([0, np.pi]), BANDWIDTH_FACTOR * ess ** (-1 / 9) * angles.std(), ess)
     x = low + (high - low) * (1 - np.cos(curve.x)) / 2
     x[[0, -1]] = bounds
-    y = curve.y / np.sin(np.clip(curve.x, U_CUT, np.pi - U_CUT))
+    slopes = (high - low) / 2 * np.sin(np.clip(curve.x, U_CUT, np.pi - U_CUT))
+    y = curve.y / np.trapezoid(curve.y, curve.x) / slopes
     y[0] = y[: len(y) // 2].max()
     y[-1] = y[len(y) // 2 :].max()
-    return DensityCurve(x, y / np.trapezoid(y, x), [int(y.argmin())])
+    return DensityCurve(x, y, [int(y.argmin())])
 
 
 def mildest_stretch(ordered: Array) -> Stretch:
