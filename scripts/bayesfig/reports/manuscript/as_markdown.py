@@ -9,8 +9,8 @@ from bayesfig.text import latex
 from bayesfig.text.labels import WORDS_IN_MATHS, plain, runs, unescaped
 
 ALIGNMENTS = {"left": ":{}", "right": "{}:"}
-# All that could begin emphasis, a link, a citation, maths, HTML, a shortcode or a dash, or end a cell.
-MARKUP = re.compile(r"""[\\`*_{}\[\]<>|$~^#@&"]|-(?=-)""")
+# All that could begin emphasis, a link, a citation, maths, HTML, a shortcode, a dash or a quotation, or end a cell.
+MARKUP = re.compile(r"""[\\`*_{}\[\]<>|$~^#@&"]|-(?=-)|(?<!\w)'""")
 # Pandoc's reader of maths knows fewer commands for text than LaTeX does, and needs no others escaped.
 IN_MATHS = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "\\": r"}\backslash\text{",

@@ -89,7 +89,9 @@ local function tabular(args)
     rows[position] = cells(row)
   end
   local simple = pandoc.SimpleTable({}, alignments, widths, cells(entry.headings), rows)
-  local blocks = float("Table", "tbl-" .. entry.name, entry, { pandoc.utils.from_simple_table(simple) })
+  local grid = pandoc.utils.from_simple_table(simple)
+  grid.attributes["aria-label"] = entry.alt.plain
+  local blocks = float("Table", "tbl-" .. entry.name, entry, { grid })
   for _, note in ipairs(entry.notes) do
     blocks:insert(pandoc.Para(inlines(note)))
   end

@@ -79,7 +79,7 @@ def _cross_validation(name: str, table: Shown) -> list[str]:
         sentences = [_("The model was compared with {models} by leave-one-out cross-validation {citation}.", **fields)]
     if refitted := int(table.facts[f"{name}.refitted"]):
         sentences.append(
-            ngettext("{count} row was scored by refitting.", "{count} rows were scored by refitting.", refitted)
+            ngettext("Refitting was used to score {count} row.", "Refitting was used to score {count} rows.", refitted)
         )
     if unreliable := int(table.facts[f"{name}.unreliable"]):
         sentences.append(

@@ -75,7 +75,7 @@ def details(analysis: Analysis) -> list[str]:
     """Give the stopping rule and any thinning, or else the number of independent draws."""
     about = analysis.about
     if about["method"] != "emcee":
-        return [_("{draws} draws were saved.", draws=grouped(about["draws"]))]
+        return [_("We saved {draws} draws.", draws=grouped(about["draws"]))]
     rule = analysis.bound.model.stopping_rule
     targets = {"r_hat_name": R_HAT, "r_hat": as_written(rule.r_hat), "ess": grouped(rule.ess)}
     sentences = [_("The targets for stopping were {r_hat_name} below {r_hat} and a bulk ESS of {ess}.", **targets)]

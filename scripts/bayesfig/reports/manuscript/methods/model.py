@@ -65,7 +65,9 @@ def _regression(analysis: Analysis, problem: RegressionProblem) -> list[str]:
     if options.se:
         sentences.append(_("Each row's standard error was taken as known, from {column}.", column=literal(options.se)))
     if censored := int(problem.frequencies[problem.censored_sides != 0].sum()):
-        sentences.append(ngettext("{count} observation was censored.", "{count} observations were censored.", censored))
+        sentences.append(
+            ngettext("There was {count} censored observation.", "There were {count} censored observations.", censored)
+        )
     return sentences
 
 
@@ -92,8 +94,8 @@ def rows(analysis: Analysis) -> list[str]:
     if dropped := about["rows_dropped"]:
         sentences.append(
             ngettext(
-                "{count} further row was dropped for missing values.",
-                "{count} further rows were dropped for missing values.",
+                "We dropped {count} further row for missing values.",
+                "We dropped {count} further rows for missing values.",
                 dropped,
             )
         )
