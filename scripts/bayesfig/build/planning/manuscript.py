@@ -17,11 +17,12 @@ from bayesfig.core.spec import GALLERY_KEYS, without
 from bayesfig.exhibits.base import Exhibit
 from bayesfig.figures.panels import Panels, letter_of
 from bayesfig.reports.manuscript.methods.checks import KINDS
+from bayesfig.text.catalogues import own_files
 
 SECTION = "manuscript"
 CITED = ["tex", "typ", "lua", "json", "bib"]
 METHODS = ["paragraph.tex", "paragraph.md", "supplement.tex", "supplement.md"]
-WORDS = ("caption", "note", "heading", "alt")  # of a target's listing
+WORDS = ("caption", "note", "heading", "title", "alt")  # of a target's listing
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,8 @@ class ManuscriptPlan:
         self._targets = {target.id: target for target in targets}
         self._jobs = jobs
         self._code = code
+        self._language = {"language": project.config.language, "phrases": project.config.phrases}
+        self._catalogues = {path: project.checksums[path] for path in own_files(project.config.language)}
         self._figures = self._floats("figures", self._options.figures)
         self._tables = self._floats("tables", self._options.tables)
         defaults = [target for target in targets if not target.optional]
@@ -95,7 +98,6 @@ class ManuscriptPlan:
     def _source(self, target: Target) -> dict[str, Any]:
         """Return what a step needs in order to read a target: its words, and the jobs that recorded it."""
         words = {key: target.listing.get(key) for key in WORDS}
-        words["title"] = getattr(self._project.specs[target.section, target.name], "title", None)
         jobs = [key for key in target.jobs if not self._jobs[key].on_demand]
         return {"id": target.id, "words": words, "jobs": jobs}
 
@@ -112,8 +114,8 @@ class ManuscriptPlan:
         spec = {
             "stage": stage,
             "name": name,
-            "config": settings,
-            "files": {},
+            "config": settings | self._language,
+            "files": self._catalogues,
             "code": self._code.fingerprint(frozenset([f"bayesfig.build.steps.{stage}"])),
             "versions": versions(),
             "sources": sources,
@@ -140,7 +142,7 @@ class ManuscriptPlan:
             if is_study:
                 studies[target.name] = without(declared.written(), GALLERY_KEYS)
 
-        settings = {
+        settings = self._language | {
             "interval": project.config.interval.model_dump(),
             "studies": studies,
             SECTION: {"reminders": self._options.reminders},
@@ -148,6 +150,7 @@ class ManuscriptPlan:
         details = {"shown": shown, "left_out": sorted(set(left_out))}
         draft = Draft("methods", model.name, METHODS, needs, settings, details, has_words=True)
         spec = spec_of(draft, project, key, self._code)
+        spec["files"] |= self._catalogues
         return Task(METHODS, needs, spec, runs_user_code=self._jobs[needs[0]].runs_user_code)
 
 

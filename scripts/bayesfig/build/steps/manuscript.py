@@ -7,12 +7,19 @@ from bayesfig.build.steps.attempt import Attempt
 from bayesfig.reports import manuscript
 from bayesfig.reports.manuscript import as_json, as_latex
 from bayesfig.reports.manuscript.numbers import citable
+from bayesfig.text.language import speaking
 
 FIXED = ("typ", "lua", "bib")  # These are the same for every project.
 
 
 def run(attempt: Attempt) -> None:
     """Write each format's file."""
+    with speaking(attempt.config.spoken()):
+        attempt.read_config()
+        _write(attempt)
+
+
+def _write(attempt: Attempt) -> None:
     assert attempt.config.manuscript
     sources = records.sources_of(attempt)
     pieces = {}

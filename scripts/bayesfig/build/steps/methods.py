@@ -9,10 +9,17 @@ from bayesfig.reports.manuscript import as_latex, as_markdown
 from bayesfig.reports.manuscript.methods import documents
 from bayesfig.reports.manuscript.methods.analysis import Analysis, Shown, Studied
 from bayesfig.reports.manuscript.recorded import Recorded
+from bayesfig.text.language import speaking
 
 
 def run(attempt: Attempt) -> None:
     """Write the paragraph and the supplement, in LaTeX and in Markdown."""
+    with speaking(attempt.config.spoken()):
+        attempt.read_config()
+        _write(attempt)
+
+
+def _write(attempt: Attempt) -> None:
     assert attempt.config.manuscript
     analysis = _analysis(attempt)
     written = {

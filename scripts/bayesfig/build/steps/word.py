@@ -3,10 +3,17 @@
 from bayesfig.build.steps import records
 from bayesfig.build.steps.attempt import Attempt
 from bayesfig.reports.manuscript import as_word
+from bayesfig.text.language import speaking
 
 
 def run(attempt: Attempt) -> None:
     """Write the figures and the tables that the spec lists."""
+    with speaking(attempt.config.spoken()):
+        attempt.read_config()
+        _write(attempt)
+
+
+def _write(attempt: Attempt) -> None:
     sources = records.sources_of(attempt).values()
     figures = [source.as_figure() for source in sources if source.section == "figures"]
     tables = [source.as_table() for source in sources if source.section == "tables"]

@@ -12,6 +12,7 @@ from bayesfig.text.terms import interval_label
 
 # A doubled brace stands for itself.
 PLACEHOLDER = re.compile(r"\{\{|\}\}|\{([^{}]+)\}")
+INTERVAL_LABEL = re.compile(r"[\d.]+% (HDI|percentile interval)")
 UNDEFINED = N_("undefined")
 
 
@@ -50,12 +51,13 @@ class Caption:
         if match[1] is None:
             return match[0][0]
         try:
-            return self._quoted(match[1])
+            return self.quoted(match[1])
         except UserError as error:
             self.mistakes.append(str(error))
             return match[0]
 
-    def _quoted(self, placeholder: str) -> str:
+    def quoted(self, placeholder: str) -> str:
+        """Return a quantity as it is printed, given its name and perhaps a format after a colon."""
         quantity, style = placeholder, ""
         if ":" in placeholder and placeholder not in self._facts:  # An interaction's name has a colon too.
             quantity, _unused, style = placeholder.rpartition(":")
@@ -63,7 +65,7 @@ class Caption:
             raise UserError(unknown("quantity", quantity, self._facts))
 
         value = self._facts[quantity]
-        if isinstance(value, str) and quantity.rpartition(".")[2] == "interval":
+        if isinstance(value, str) and INTERVAL_LABEL.fullmatch(value):
             return interval_label(value)
         if isinstance(value, str):
             return value

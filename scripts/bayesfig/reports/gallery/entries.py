@@ -10,7 +10,14 @@ from bayesfig.reports.gallery.captions import Caption
 from bayesfig.reports.gallery.checks import Check
 from bayesfig.reports.status import State, Status
 
-NOUNS = {"data": "data set", "models": "model", "studies": "study", "figures": "figure", "tables": "table"}
+NOUNS = {
+    "manuscript": "text",
+    "data": "data set",
+    "models": "model",
+    "studies": "study",
+    "figures": "figure",
+    "tables": "table",
+}
 
 
 @dataclass

@@ -44,10 +44,10 @@ def write(path: Path, title: str, figures: list[FigureFloat], tables: list[Table
     document = _blank(title)
     for number, figure in enumerate(figures, start=1):
         _add_picture(document, figure, results)
-        caption = _add_caption(document, _("Figure {number}."), "Figure", number, figure.caption)
+        caption = _add_caption(document, _("Figure {number}"), "Figure", number, figure.caption)
         caption.paragraph_format.space_after = Pt(2 * TEXT_POINTS)
     for number, table in enumerate(tables, start=1):
-        caption = _add_caption(document, _("Table {number}."), "Table", number, table.caption)
+        caption = _add_caption(document, _("Table {number}"), "Table", number, table.caption)
         caption.paragraph_format.keep_with_next = True
         _add_table(document, table)
     _save(document, path)
@@ -59,7 +59,7 @@ def _blank(title: str) -> Document:
     properties.title = _visible(plain(title))[:255]
     properties.author = ""
     properties.comments = ""
-    properties.language = current().code
+    properties.language = current().code.replace("_", "-")
     [section] = document.sections
     section.left_margin = section.right_margin = Inches(MARGIN)
 
@@ -94,7 +94,7 @@ def _add_caption(document: Document, lead: str, sequence: str, number: int, capt
     _add_field_mark(paragraph, "separate")
     paragraph.add_run(str(number)).bold = True
     _add_field_mark(paragraph, "end")
-    paragraph.add_run(f"{after} ").bold = True
+    paragraph.add_run(f"{after}. ").bold = True
     _add_text(paragraph, caption, TEXT_POINTS)
     return paragraph
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from bayesfig.core.errors import UserError
 from bayesfig.reports.gallery.captions import Caption
+from bayesfig.reports.gallery.outline import NUMBERED
 from bayesfig.reports.manuscript.parts import FigureFloat, Grid, TableFloat
 from bayesfig.text.labels import as_label, literal, plain, series
 from bayesfig.text.language import ngettext
-from bayesfig.text.numbers import number
 from bayesfig.text.terms import capitalised
 
 
@@ -34,12 +34,11 @@ class Recorded:
 
     def printed(self) -> dict[str, str]:
         """Return each fact as a caption prints it, in plain text. One that has no value is left out."""
+        caption = Caption("", self.facts, self.decimals)
         found = {}
         for name, value in self.facts.items():
-            if isinstance(value, str):
-                found[name] = value
-            elif not isnan(value):
-                found[name] = number(value, self.decimals.get(name))
+            if value != "" and (isinstance(value, str) or not isnan(value)):
+                found[name] = caption.quoted(name)
         return found
 
     def as_figure(self) -> FigureFloat:
@@ -69,7 +68,11 @@ class Recorded:
         return TableFloat(self.name, caption, literal(self.words["alt"] or plain(alt)), grid)
 
     def _title(self) -> str:
-        return self.words["title"] or as_label(self.words["heading"] or "")
+        """Return its heading, less any number of its own, or else its title."""
+        heading = (self.words["heading"] or "").strip()
+        if numbered := NUMBERED.fullmatch(heading):
+            heading = numbered["words"] or ""
+        return as_label(heading or self.words["title"] or "")
 
     def _filled(self, key: str) -> str:
         caption = Caption(self.words[key] or "", self.facts, self.decimals)

@@ -37,6 +37,18 @@ def method(analysis: Analysis) -> list[str]:
             points_text = grouped(points)
             return [_("The posterior was evaluated on an even grid of {points} points a side.", points=points_text)]
         return [_("The posterior was evaluated on a fine grid that covers its modes and tails.")]
+    if about["method"] == "quadratic":
+        return [
+            _("The posterior was approximated by a normal distribution at its mode, which is poor if it is skewed.")
+        ]
+    if about["method"] == "metropolis":
+        demonstration = _(
+            "The posterior was sampled by one Metropolis chain of {steps} steps, for demonstration, with no warm-up. "
+            "Its effective sample size was {ess}, and its convergence was not tested.",
+            steps=grouped(about["draws"]),
+            ess=grouped(about["ess"]),
+        )
+        return [demonstration]
     sampled = _(
         "We sampled the posterior with emcee {citation} and bayesfig's proposals, in {chains} ensembles that served as "
         "chains, with {walkers} walkers in all.",
@@ -55,9 +67,9 @@ def method(analysis: Analysis) -> list[str]:
 
 def convergence(analysis: Analysis) -> list[str]:
     """Give the worst of the diagnostics, rounded so that the statement stays true."""
-    diagnosed = analysis.summary.dropna(subset=["ess_bulk", "ess_tail", "r_hat"], how="all")
-    if diagnosed.empty:
+    if analysis.about["method"] != "emcee":
         return []
+    diagnosed = analysis.summary
     scale = 10**R_HAT_PLACES
     sentence = _(
         "Over all parameters and derived quantities, {r_hat_name} was at most {r_hat}, and the bulk and tail effective "
@@ -100,7 +112,7 @@ def table_of_estimates(analysis: Analysis) -> Grid:
     summary = analysis.summary
     printed = numbers.of_model(analysis.recorded, summary["pieces"].to_dict())
     headings = [_("Parameter"), _("Median"), interval_label(analysis.interval.label)]
-    is_diagnosed = summary["r_hat"].notna().any()
+    is_diagnosed = analysis.about["method"] == "emcee"
     if is_diagnosed:
         headings += [_("Bulk ESS"), _("Tail ESS"), R_HAT]
     rows = []

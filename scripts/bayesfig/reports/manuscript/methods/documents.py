@@ -30,8 +30,10 @@ def paragraph(analysis: Analysis) -> list[Block]:
 
 def supplement(analysis: Analysis, *, reminders: bool) -> list[Block]:
     """Return the sections that have anything to say, and with `reminders`, what the author has yet to add."""
-    notes = [literal(note) for note in analysis.about["notes"]]
-    of_model = [*_joined(model.likelihood(analysis), model.rows(analysis), notes), analysis.bound.problem.notation()]
+    # The fit recorded the model's notes in English, and then any of its own.
+    of_problem = analysis.bound.problem.notes
+    notes = [literal(note) for note in [*of_problem, *analysis.about["notes"][len(of_problem) :]]]
+    of_model = [*_joined(model.likelihood(analysis), model.rows(analysis), notes), analysis.bound.notation()]
     if model.priors(analysis) and analysis.about["priors"]:
         of_model += [_("The priors were as follows."), model.table_of_priors(analysis)]
     of_model += _joined(model.caveats(analysis), checks.prior_predictive(analysis))

@@ -13,7 +13,7 @@ from bayesfig.reports.manuscript.methods.analysis import Analysis
 from bayesfig.reports.manuscript.parts import Grid
 from bayesfig.text.labels import literal, series
 from bayesfig.text.language import _, ngettext
-from bayesfig.text.numbers import grouped
+from bayesfig.text.numbers import grouped, localised_text
 
 MOST_NAMED = 6  # priors in the paragraph, past which a reader is better served by the supplement's table
 MOST_LISTED = 200  # rows in a table of the supplement
@@ -170,5 +170,5 @@ def abridged(grid: Grid) -> Grid:
 
 
 def _priors(analysis: Analysis) -> dict[str, str]:
-    """Return the recorded priors, in the order of the parameters."""
-    return {name: analysis.about["priors"][name] for name in analysis.bound.problem.priors}
+    """Return the priors as they were used, in the language in force."""
+    return {name: localised_text(prior) for name, prior in analysis.bound.problem.priors.items()}
