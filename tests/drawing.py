@@ -9,7 +9,7 @@ QUICK = {"ess": 1000}
 def draw(folder, figures, models=None, data=None, studies=None):
     """Return each figure's page by name. None may have text that is clipped, overlapping or tiny."""
     config = {"data": data or {}, "models": models or {}, "studies": studies or {}, "figures": figures}
-    folder.build(config, ["fit", "shard"])
+    folder.build(config, ["fit", "densities", "shard"])
     project = folder.project()
     pages = {}
     for section, name in project.specs:

@@ -1,5 +1,5 @@
 rule run_shard:
-    """Some of the fits of a sweep or a calibration."""
+    """Some of the fits of a study."""
     input:
         plan.inputs("shard"),
     output:

@@ -1,8 +1,10 @@
 """Drawing any kind of figure of one fit, with no project behind it."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, NoReturn
 
+import pandas as pd
 from matplotlib.figure import Figure as MatplotlibFigure
 from pydantic import Field, TypeAdapter
 
@@ -18,6 +20,7 @@ from bayesfig.figures.base import Figure
 from bayesfig.figures.five_steps import CHECK_KEYS, FiveSteps
 from bayesfig.plotting import theme
 from bayesfig.plotting.style import DEFAULT_STYLE
+from bayesfig.quantities import sensitivity
 from bayesfig.quantities.fit import BoundModel, FittedModel
 from bayesfig.stats.draws import Draws
 from bayesfig.text import catalogues
@@ -92,6 +95,16 @@ class _ResultsOfOneFit:
 
     def cross_validation(self, model: str) -> NoReturn:
         raise UserError("only a build cross-validates")
+
+    def evidence(self, model: str) -> NoReturn:
+        raise UserError("only a build compares models")
+
+    def log_densities(self, model: str) -> pd.DataFrame:
+        return self._log_densities
+
+    @cached_property
+    def _log_densities(self) -> pd.DataFrame:
+        return sensitivity.log_densities(self.fit)
 
 
 @dataclass

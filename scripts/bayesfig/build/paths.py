@@ -8,6 +8,8 @@ FOLDERS = {
     "fit": "draws",
     "summary": "summaries",
     "loo": "loo",
+    "evidence": "evidence",
+    "densities": "densities",
     "shard": "shards",
     "study": "studies",
     "figure": "figures",

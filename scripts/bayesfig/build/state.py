@@ -18,7 +18,13 @@ from bayesfig.reports.status import State, Status
 RECORD_KEYS = {"outputs", "code", "versions"}
 DIED = "its process died: it was interrupted or killed, perhaps for lack of memory or time"
 # What a message calls the results of a stage, where its name will not do.
-NOUNS = {"word": "Word file", "methods": "methods text", "data": "data set", "loo": "cross-validation"}
+NOUNS = {
+    "word": "Word file",
+    "methods": "methods text",
+    "data": "data set",
+    "loo": "cross-validation",
+    "densities": "power-scaling",
+}
 
 
 def _noun(job: Job) -> str:

@@ -67,7 +67,7 @@ class Config(Spec):
     sources: dict[Name, AnySection] = Field({}, description="The gallery's sections, one for each `source`.")
     data: dict[Name, DataSet] = Field({}, description="Data sets by name.")
     models: dict[Name, AnyModel] = Field({}, description="Models by name. Each gets draws and a summary.")
-    studies: dict[Name, AnyStudy] = Field({}, description="Sweeps and calibrations by name.")
+    studies: dict[Name, AnyStudy] = Field({}, description="Sweeps, calibrations and power studies by name.")
     figures: dict[Name, AnyFigure] = Field({}, description="Figures by name.")
     tables: dict[Name, AnyTable] = Field({}, description="Tables by name.")
     manuscript: ManuscriptKey = Field(

@@ -26,7 +26,7 @@ class Exhibit(Listed, Style):
     language: LanguageName | None = Field(None, description="Overrides the config's `language`.")
     default: bool = Field(True, description="If false, it is built only when asked for by name.")
 
-    # The stage whose results it reads for each of its models: "fit", "loo", or None if it needs only the declaration.
+    # The stage whose results it reads for each model, such as "fit" or "loo", or None for only the declaration.
     reads: ClassVar[str | None] = "fit"
 
     @property

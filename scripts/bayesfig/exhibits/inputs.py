@@ -6,6 +6,7 @@ from typing import Any, Protocol, TypeVar
 import pandas as pd
 
 from bayesfig.core.errors import UserError
+from bayesfig.quantities.evidence import Evidence
 from bayesfig.quantities.fit import FittedModel
 from bayesfig.quantities.workspace import Workspace
 from bayesfig.stats.draws import Draws
@@ -25,6 +26,12 @@ class Results(Protocol):
 
     def cross_validation(self, model: str) -> pd.DataFrame:
         """Return a model's leave-one-out scores, with a row for each row of its data."""
+
+    def evidence(self, model: str) -> Evidence:
+        """Return a model's evidence."""
+
+    def log_densities(self, model: str) -> pd.DataFrame:
+        """Return a model's log prior and log likelihood at its draws."""
 
 
 @dataclass

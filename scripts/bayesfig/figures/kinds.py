@@ -33,6 +33,9 @@ KINDS = [
     "bayesfig.figures.teaching.triptych:Triptych",
     "bayesfig.figures.checks.sweep:SweepFigure",
     "bayesfig.figures.checks.calibration:CalibrationFigure",
+    "bayesfig.figures.checks.power:PowerFigure",
+    "bayesfig.figures.checks.sensitivity:SensitivityFigure",
+    "bayesfig.figures.posterior.savage_dickey:SavageDickey",
     "bayesfig.figures.user_figure:UserFigure",
 ]
 

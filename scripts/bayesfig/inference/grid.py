@@ -48,11 +48,7 @@ def even_grid(density: BoundedDensity, points: int, count: int, rng: Generator) 
 def fine_grid(density: BoundedDensity, count: int, rng: Generator) -> tuple[list[Marginal], Array]:
     """Return the marginals on a grid laid over the posterior, however narrow, and draws as (draw, parameter)."""
     target = density.target(rng)
-    mesh = _Mesh(target)
-    points = POINTS[target.size]
-    mesh.widen_to_the_tails(points // COARSENING)
-    t, masses = mesh.evaluate(points)
-    _require_resolved(masses)
+    mesh, t, masses = _laid_over(target)
     spacing = t[1] - t[0]
     drawn = _draw_points(t, masses, count, rng)
     drawn += spacing * (rng.random(drawn.shape) - 0.5)
@@ -65,6 +61,26 @@ def fine_grid(density: BoundedDensity, count: int, rng: Generator) -> tuple[list
         bounds = (density.bounds.lower[index], density.bounds.upper[index])
         marginals.append(_marginal(values[:, index], margin, log_widths[:, index], bounds))
     return marginals, draws
+
+
+def log_integral(density: BoundedDensity, rng: Generator) -> float:
+    """Return the log of a density's integral, on the fine grid. Any one cell's mass and its share give the whole."""
+    target = density.target(rng)
+    mesh, t, masses = _laid_over(target)
+    heaviest = _points_at(t, np.array([masses.argmax()]))
+    log_volume = np.log(mesh.scale * np.cosh(heaviest) * (t[1] - t[0])).sum()
+    [log_density] = target.log_density(mesh.free(heaviest))
+    return float(log_density + log_volume - np.log(masses.max()))
+
+
+def _laid_over(target: Target) -> tuple["_Mesh", Array, Array]:
+    """Return a mesh that reaches a posterior's tails, its t as (point, parameter), and the mass of each cell."""
+    mesh = _Mesh(target)
+    points = POINTS[target.size]
+    mesh.widen_to_the_tails(points // COARSENING)
+    t, masses = mesh.evaluate(points)
+    _require_resolved(masses)
+    return mesh, t, masses
 
 
 def _points_at(axes: Array, cells: Array) -> Array:

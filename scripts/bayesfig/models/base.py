@@ -17,8 +17,9 @@ from bayesfig.core.spec import Listed, Name, Seed
 from bayesfig.data.table import Table
 from bayesfig.inference.bounded_density import BoundedDensity
 from bayesfig.inference.settings import Sampler
-from bayesfig.inference.target import Target
+from bayesfig.inference.target import Target, guarded
 from bayesfig.models.derived_sets import Entries, Predictions
+from bayesfig.models.joint import Joint
 from bayesfig.models.notation import Node
 from bayesfig.models.stand_ins import Levels, in_words, with_cells
 from bayesfig.models.transformed import OutcomeTransform
@@ -41,6 +42,7 @@ class Problem(ABC):
     parameters: list[Parameter]
     priors: dict[str, str]  # as they were used, by parameter
     default_priors: tuple[str, ...] = ()  # the names in `priors` for which the config writes none
+    flat_priors: Sequence[str] = ()  # those whose priors do not integrate to 1, or are not known to
     notes: tuple[str, ...] = ()  # what a reader of the results should know
 
     observed: Array | None = None  # (row,), if the model can replicate its data
@@ -237,6 +239,30 @@ class Problem(ABC):
     def without_one(self, row: int) -> "Problem":
         """Return the same parameters, priors and design, with one observation fewer in the row at this position."""
         return self.keeping(np.delete(np.arange(self.rows), row))
+
+    @property
+    def has_data(self) -> bool:
+        """Whether it has a likelihood, even one that cannot replicate its data."""
+        return self.observed is not None
+
+    def exact_log_evidence(self) -> float | None:
+        """Return the log probability of the data, averaged over the prior, if that has a closed form."""
+        return None
+
+    def joint(self, draws: Array, rng: Generator) -> Joint:
+        """Return prior times likelihood, in coordinates that suit these draws of the free parameters."""
+        density = self.bounded_density()
+        return Joint(guarded(density.free_log_density), density.bounds.unconstrain)
+
+    def possible_share(self, count: int, rng: Generator) -> tuple[float, int]:
+        """Return the share of the written priors at which the model is possible, and how many draws that rests on."""
+        return 1.0, count
+
+    def log_prior_and_likelihood(self, values: Array) -> tuple[Array, Array]:
+        """Return the log priors at the top of any hierarchy, and the log likelihood of all the data, as (draw,)."""
+        log_prior = self.log_prior(values)
+        assert log_prior is not None
+        return log_prior, self.bounded_density().log_density(values) - log_prior
 
 
 def prior_text(priors: Mapping[str, str], name: str) -> str:

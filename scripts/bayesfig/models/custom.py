@@ -133,6 +133,7 @@ class CustomProblem(Problem):
         self.distributions = {name: distributions.parse(model.parameters[name]) for name in sorted(model.parameters)}
         self.parameters = [Parameter(name, prior.bounds) for name, prior in self.distributions.items()]
         self.priors = {name: str(prior) for name, prior in self.distributions.items()}
+        self.flat_priors = [name for name, text in model.parameters.items() if _is_bounds(text)]
         self.data: dict[str, Array] | None = None
         if table is not None:
             self._read(table)
@@ -190,9 +191,19 @@ class CustomProblem(Problem):
 
     def draw_prior(self, count: int, rng: Generator) -> Array | None:
         """Return draws as (draw, parameter), or None if bounds alone leave a prior inside the user's function."""
-        if any(_is_bounds(text) for text in self.model.parameters.values()):
+        if self.flat_priors:
             return None
         return self._draw_proper_priors(count, rng)
+
+    @property
+    def has_data(self) -> bool:
+        """True, as the user's file may hold the data itself."""
+        return True
+
+    def log_prior_and_likelihood(self, values: Array) -> tuple[Array, Array]:
+        """Return the declared priors' log density, and what the user's function returns, each as (draw,)."""
+        log_prior = self._log_prior(values)
+        return log_prior, self.bounded_density().log_density(values) - log_prior
 
     def replicate(self, values: Array, rows: Array, rng: Generator) -> Array:
         """Return the simulator's outcomes for these rows, as (draw, row)."""

@@ -192,6 +192,20 @@ class HypothesesProblem(Problem):
             marginals.insert(0, Discrete(self.values, belief))
         return marginals
 
+    @property
+    def has_data(self) -> bool:
+        """Whether there is any evidence."""
+        return bool(self.evidence)
+
+    def exact_log_evidence(self) -> float:
+        """Return the log of the likelihood of all the steps, averaged over the possibilities by their prior."""
+        return float(np.logaddexp.reduce(_log(self.beliefs[0]) + sum(self.log_likelihoods)))
+
+    def log_prior_and_likelihood(self, values: Array) -> tuple[Array, Array]:
+        """Return the log prior and the log likelihood of the possibility that each draw has chosen, as (draw,)."""
+        chosen = values[:, -len(self.possibilities) :].argmax(axis=1)
+        return _log(self.beliefs[0])[chosen], np.sum(self.log_likelihoods, axis=0)[chosen]
+
     def replicate(self, values: Array, rows: Array, rng: Generator) -> Array:
         """Return new marbles or measurements, as (draw, row)."""
         truth = values[:, :1]

@@ -1,7 +1,9 @@
 """A chance `p`, from successes in trials."""
 
 import re
+from collections.abc import Iterable
 from copy import copy
+from math import lgamma
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
@@ -27,6 +29,7 @@ from bayesfig.stats.summaries import Exact, Marginal
 from bayesfig.text.labels import literal, series
 from bayesfig.text.language import _
 
+DEFAULT_PRIOR = "beta(1, 1)"
 # Past this, rounding errors in the log likelihood would show in a posterior on a grid.
 MOST_TRIALS = 10**12
 # With more trials than this, a glyph of the binomial looks no different.
@@ -56,7 +59,7 @@ class Proportion(Model):
     column: Text | None = Field(None, description="A column of `data` with two values.")
     success: Text | None = Field(None, description="The outcome that counts. Not needed for 0 and 1, or no and yes.")
     missing: Literal["error", "drop"] = Field("error", description="What to do with an empty cell of `column`.")
-    prior: PriorText = Field("beta(1, 1)", description="Any prior; it is cut to [0, 1].")
+    prior: PriorText = Field(DEFAULT_PRIOR, description="Any prior; it is cut to [0, 1].")
     method: Method | None = Field(None, description="By default exact for a beta or uniform prior, else grid.")
     points: int | None = Field(
         None, ge=2, le=limits.GRID_POINTS, description="An even grid of this many points, over the prior's range."
@@ -83,6 +86,20 @@ class Proportion(Model):
         if self.points and self.solved_by != "grid":
             raise UserError("`points` needs `method: grid`", "points")
         return self
+
+    def written(self, *, exclude: Iterable[str] = ()) -> dict[str, Any]:
+        """Return plain values, with a prior that was written even if it equals the default: a Bayes factor asks."""
+        written = super().written(exclude=exclude)
+        if "prior" in self.model_fields_set:
+            written["prior"] = self.prior
+        return written
+
+    def substance(self) -> dict[str, Any]:
+        """Return the written values that decide the numbers, which are the same whoever chose the prior."""
+        substance = super().substance()
+        if self.prior == DEFAULT_PRIOR:
+            substance.pop("prior", None)
+        return substance
 
     @property
     def prior_distribution(self) -> Distribution:
@@ -256,13 +273,26 @@ class ProportionProblem(Problem):
             return grid.fine_grid(self.bounded_density(), count, rng)
         return [Exact(posterior)], posterior.draw(rng, count)[:, None]
 
+    def exact_log_evidence(self) -> float | None:
+        """Return log(likelihood · prior / posterior), which is the same at every p, if the prior is conjugate."""
+        posterior = self._conjugate_posterior()
+        if posterior is None:
+            return None
+        mean, _ = posterior.moments
+        [log_joint] = self.bounded_density().log_density(np.array([[mean]]))
+        return float(log_joint - posterior.log_density(mean))
+
     def bounded_density(self) -> BoundedDensity:
-        """Return the log prior plus the binomial log likelihood of the totals."""
+        """Return the log prior plus the log likelihood, which it finds from the totals."""
         successes = self.successes
         trials = self.trials
+        # Outcomes in order are just one of the ways to get their totals.
+        log_ways = 0.0
+        if self.ordered:
+            log_ways = lgamma(trials + 1) - lgamma(successes + 1) - lgamma(trials - successes + 1)
 
         def log_posterior(values: Array) -> Array:
-            return self.log_prior(values) + Binomial(trials, values[:, 0]).log_density(successes)
+            return self.log_prior(values) + Binomial(trials, values[:, 0]).log_density(successes) - log_ways
 
         return BoundedDensity(log_posterior, Bounds([self.prior.bounds]), starts=2)
 

@@ -10,6 +10,8 @@ import numpy as np
 from bayesfig.core.arrays import Array
 from bayesfig.core.errors import UserError
 from bayesfig.models.base import Problem
+from bayesfig.models.predicting import PredictingProblem
+from bayesfig.models.proportion import ProportionProblem
 
 # An outcome that has been transformed and brought back differs from what it was by less than this share.
 ROUNDING_ERROR = 1e-9
@@ -26,7 +28,11 @@ def corrections(problems: Mapping[str, Problem]) -> dict[str, Array]:
         _require_same_observations(problem, first, f"'{name}' and '{first_name}'")
     if all(_has_same_outcomes(problem, first) for problem in problems.values()):
         return {}
+    return to_measured_scale(problems)
 
+
+def to_measured_scale(problems: Mapping[str, Problem]) -> dict[str, Array]:
+    """Return what puts each row's log score on the outcome's own scale, for those models that transform it."""
     found = {}
     for name, problem in problems.items():
         transform = problem.from_measured
@@ -49,6 +55,9 @@ def _require_same_observations(one: Problem, other: Problem, pair: str) -> None:
         is_same = np.allclose(measured, _as_measured(other), rtol=ROUNDING_ERROR, atol=negligible)
     if not is_same:
         raise UserError(f"{pair} differ in their outcome or their rows")
+    trials = _trials(one), _trials(other)
+    if trials[0] is not None and trials[1] is not None and not np.array_equal(trials[0], trials[1]):
+        raise UserError(f"{pair} differ in their numbers of trials")
     if not np.array_equal(one.frequencies, other.frequencies):
         raise UserError(f"{pair} differ in their weights")
     if not np.array_equal(one.censored_sides, other.censored_sides):
@@ -57,6 +66,15 @@ def _require_same_observations(one: Problem, other: Problem, pair: str) -> None:
         raise UserError("a density cannot be compared with the probability of a count")
     if not np.array_equal(one.has_probability, other.has_probability):
         raise UserError(f"of {pair}, one gives a zero a probability and the other a density, which cannot be compared")
+
+
+def _trials(problem: Problem) -> Array | None:
+    """Return each row's number of trials as (row,), if the outcome counts successes."""
+    if isinstance(problem, ProportionProblem):
+        return np.full(problem.rows, problem.size)
+    if isinstance(problem, PredictingProblem):
+        return problem.trials
+    return None
 
 
 def _has_same_outcomes(one: Problem, other: Problem) -> bool:

@@ -9,7 +9,7 @@ from typing import Self, TypeVar
 import numpy as np
 import pandas as pd
 
-from bayesfig.core.errors import UserError, require, unknown
+from bayesfig.core.errors import UserError, require, unknown, within
 from bayesfig.core.spec import Interval
 from bayesfig.data.table import Table
 from bayesfig.models.base import Model, Problem, prior_text
@@ -99,6 +99,19 @@ class BoundModel:
                 raise UserError(unknown("parameter", key, sorted(members)))
             selected += members[key]
         return selected
+
+    def select_one(self, wanted: str | None) -> str:
+        """Return the name of the `wanted` scalar, or else of the model's only one."""
+        if wanted is None:
+            scalars = [parameter.name for parameter in self.parameters if parameter.level is None]
+            if len(scalars) != 1:
+                raise UserError(f"name one `parameter`, such as '{self.parameters[0].name}'", "parameter")
+            return scalars[0]
+        with within("parameter"):
+            members = self.select([wanted])
+            if members != [wanted]:
+                raise UserError(f"name one parameter, such as '{members[0]}', not a vector")
+        return wanted
 
     def _default_selection(self, most: int) -> list[str]:
         # A vector whose members have a stated prior, as thresholds do, is part of the result like any scalar.

@@ -7,6 +7,7 @@ from math import nan
 import numpy as np
 
 from bayesfig.core.arrays import Array, Generator, generator, keep_freed_memory
+from bayesfig.core.errors import UserError
 from bayesfig.data.table import Table
 from bayesfig.inference import grid
 from bayesfig.models.base import Model, Problem
@@ -79,6 +80,14 @@ def with_effort(model: Model, ess: int) -> Model:
     """Return a model that is fitted to this effective sample size, whatever its method, and derives nothing."""
     sampler = model.sampler.model_copy(update={"ess": ess})
     return model.model_copy(update={"sampler": sampler, "draws": ess, "derived": {}})
+
+
+def require_posterior(name: str, model: Model) -> None:
+    """Refuse a model whose method gives only an approximation or a demonstration, on which nothing can be built."""
+    if model.solved_by not in ("exact", "grid", "emcee"):
+        raise UserError(
+            f"this needs the posterior itself, which `method: {model.solved_by}` does not give for '{name}'"
+        )
 
 
 def _draw_independently(model: Model, problem: Problem, rng: Generator) -> Draws:

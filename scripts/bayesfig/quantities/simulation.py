@@ -29,7 +29,7 @@ def simulate(data_set: DataSet, problem: Problem, design: Table, rng: Generator)
     if problem.observed is None or problem.row_numbers is None:
         raise UserError("the model observes nothing. Name what to simulate under `outcomes`", "simulate")
     with within("truth"):
-        given = _by_parameter(data_set.truth, problem)
+        given = given_by_parameter(data_set.truth, problem)
     table = design.take(np.isin(design.row_numbers, problem.row_numbers))
     for _ in range(MOST_TRIES):
         simulated = None
@@ -47,7 +47,7 @@ def simulate(data_set: DataSet, problem: Problem, design: Table, rng: Generator)
     )
 
 
-def _by_parameter(truth: dict[str, TrueValue], problem: Problem) -> dict[str, float]:
+def given_by_parameter(truth: dict[str, TrueValue], problem: Problem) -> dict[str, float]:
     """Return the true values that are given, with each vector's spelt out by member."""
     members: dict[str, list[Parameter]] = {}
     for parameter in problem.free_parameters:

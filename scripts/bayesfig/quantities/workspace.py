@@ -8,7 +8,7 @@ from typing import Self, TypeVar
 from bayesfig.core.arrays import Generator, generator
 from bayesfig.core.checksums import digest
 from bayesfig.core.errors import UserError, rooted
-from bayesfig.core.spec import Interval
+from bayesfig.core.spec import GALLERY_KEYS, Interval, without
 from bayesfig.data.dataset import DataSet
 from bayesfig.data.design import make_design
 from bayesfig.data.table import Table
@@ -92,7 +92,7 @@ class Workspace:
         """Return a model, bound to its data."""
         model = self.models[name]
         # A problem holds its notes in the language in which it was bound.
-        key = [model.substance(), model.labels, current().fingerprint, self._data_key(model.data)]
+        key = [without(model.written(), GALLERY_KEYS), current().fingerprint, self._data_key(model.data)]
         with rooted("models", name):
             problem = _remembered(_recent_problems, key, lambda: self._bind(model))
         tables = {data: self.data(data) for data in model.predicted_data.values()}

@@ -1,1 +1,1 @@
-"""Many fits of one model: sweeps and calibration."""
+"""Many fits of one model: sweeps, calibration and power."""

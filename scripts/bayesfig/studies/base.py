@@ -1,6 +1,7 @@
 """What every study has: many fits, in shards. Each fit has its own seed, so the sharding changes no result."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
 from typing import Any, ClassVar
 
 from pydantic import Field
@@ -42,6 +43,11 @@ class Study(Listed):
     @abstractmethod
     def run(self, name: str, task: int, workspace: Workspace) -> list[Row]:
         """Make the fit with this number, and return its rows of the study's CSV. `name` is the study's."""
+
+    def run_all(self, name: str, tasks: range, workspace: Workspace) -> Iterator[list[Row]]:
+        """Yield the rows of each of these fits in turn."""
+        for task in tasks:
+            yield self.run(name, task, workspace)
 
     def shards(self, name: str) -> dict[str, range]:
         """Return the numbers of the fits that each job makes, by the job's name."""

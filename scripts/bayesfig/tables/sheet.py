@@ -107,6 +107,7 @@ class Sheet:
     notes: list[str] = field(default_factory=list)
     facts: dict[str, float | str] = field(default_factory=dict)
     title: str | None = None
+    csv: pd.DataFrame | None = None  # for a table whose CSV file has columns of its own
 
     @classmethod
     def of_rows(cls, headings: Sequence[str], rows: Sequence[Sequence[Cell]]) -> Self:
@@ -135,5 +136,7 @@ class Sheet:
 
     def frame(self) -> pd.DataFrame:
         """Return the table for its CSV file, with numbers in full."""
+        if self.csv is not None:
+            return self.csv
         frame = pd.DataFrame(dict(enumerate(column.values() for column in self.columns)))
         return frame.set_axis([column.name for column in self.columns], axis="columns")  # Names may repeat.

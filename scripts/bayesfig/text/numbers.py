@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping
-from math import floor, isfinite, isinf, isnan, log10
+from math import exp, floor, isfinite, isinf, isnan, log10
 
 from bayesfig.text.language import current
 
@@ -13,6 +13,7 @@ LARGEST_PLAIN = 1e10
 SMALLEST_GROUPED = 10_000  # A year, or any number of four digits, reads better without a comma.
 MOST_DIGITS = 12  # Further digits of a float are rounding error.
 MOST_DECIMALS_OF_ZERO = 5  # Beside numbers with a power of ten, zero is a plain 0.
+LOG_OF_TEN = 1 / log10(exp(1))
 HALF_A_TENTH_OF_A_PERCENT = 0.0005
 WHOLE_PERCENT_DECIMALS = 2  # of the share
 
@@ -65,6 +66,17 @@ def number(value: float, decimals: int | None = None) -> str:
     if is_tiny or is_huge:
         return localised(_scientific(value, decimals))
     return localised(_positional(value, decimals))
+
+
+def exponential(log: float, digits: int = 3) -> str:
+    """Return exp(log) to this many significant digits, even where a float could not hold it."""
+    exponent = floor(log / LOG_OF_TEN)
+    mantissa = round(exp(log - exponent * LOG_OF_TEN), digits - 1)
+    if mantissa >= 10:
+        mantissa, exponent = 1.0, exponent + 1
+    if abs(exponent) < -log10(SMALLEST_PLAIN):
+        return number(mantissa * 10.0**exponent, digits - 1 - exponent)
+    return f"{number(mantissa, digits - 1)}×10{str(exponent).translate(SUPERSCRIPTS)}"
 
 
 def as_written(value: float) -> str:

@@ -64,6 +64,9 @@ def _model_jobs(project: Project, name: str) -> list[Draft]:
     drafts = [Draft("fit", name, ["nc"], _downloads(project, key), queued_fits=fits)]
     if _is_read("loo", name, project):
         drafts.append(Draft("loo", name, ["csv"], draws, queued_fits=fits * MOST_REFITS, on_demand=True))
+    for stage in ("evidence", "densities"):
+        if _is_read(stage, name, project):
+            drafts.append(Draft(stage, name, ["csv"], draws, queued_fits=fits, on_demand=True))
     drafts.append(Draft("summary", name, ["csv"], draws, interval))
     return drafts
 
@@ -138,8 +141,8 @@ def _results_read(exhibit: Exhibit) -> list[str]:
 
 
 def _is_read(stage: str, name: str, project: Project) -> bool:
-    readers = [spec for spec in project.specs.values() if isinstance(spec, Exhibit) and spec.reads == stage]
-    return any(job_id(stage, name) in _results_read(reader) for reader in readers)
+    parts = [part for spec in project.specs.values() if isinstance(spec, Exhibit) for part in spec.parts()]
+    return any(job_id(stage, name) in _results_read(part) for part in parts if part.reads == stage)
 
 
 def spec_of(draft: Draft, project: Project, key: Key, code: Code) -> dict[str, Any]:

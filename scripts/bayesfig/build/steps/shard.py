@@ -11,7 +11,7 @@ def run(attempt: Attempt) -> None:
     [(name, study)] = attempt.config.studies.items()
     tasks = range(*attempt.spec["tasks"])
     rows = []
-    for done, task in enumerate(tasks, start=1):
-        rows += study.run(name, task, attempt.inputs)
+    for done, own in enumerate(study.run_all(name, tasks, attempt.inputs), start=1):
+        rows += own
         logging.getLogger("bayesfig.progress").info(f"{done} of {len(tasks)} fits")
     attempt.write("json", json.dumps(rows))

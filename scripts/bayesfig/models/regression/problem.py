@@ -15,6 +15,7 @@ from bayesfig.inference.bounded_density import BoundedDensity
 from bayesfig.inference.settings import Sampler
 from bayesfig.inference.target import Target
 from bayesfig.models.base import Problem
+from bayesfig.models.joint import Joint
 from bayesfig.models.notation import Node
 from bayesfig.models.predictors import Predictor
 from bayesfig.models.regression import (
@@ -22,6 +23,7 @@ from bayesfig.models.regression import (
     density,
     exposures,
     frequencies,
+    joint,
     naming,
     notation,
     outcome,
@@ -72,6 +74,7 @@ class RegressionProblem(PredictingRegression):
         structure = counted.once(self._bind(parsed, family, counted.repeated))
         self._set_rows(structure, counted.table)
         self.priors = _prior_texts(self.structure)
+        self.flat_priors = [name for name, prior in self.structure.distributions.items() if not prior.proper]
         if is_observed:
             self._check_priors()
 
@@ -203,6 +206,19 @@ class RegressionProblem(PredictingRegression):
     def log_prior(self, values: Array) -> Array:
         """Return the log density of the prior, as (draw,)."""
         return density.log_prior(self.structure, values)
+
+    def joint(self, draws: Array, rng: Generator) -> Joint:
+        """Return prior times likelihood, with standard scores for the pooled effects that suit these draws."""
+        return joint.joint(self.structure, draws)
+
+    def log_prior_and_likelihood(self, values: Array) -> tuple[Array, Array]:
+        """Return the log prior without that of the pooled effects, and the log likelihood, each as (draw,)."""
+        log_prior, log_likelihood = super().log_prior_and_likelihood(values)
+        named = self.structure.unpack(values)
+        for predictor in self.structure.predictors:
+            for term in predictor.pooled:
+                log_prior -= term.log_density_of_effects(predictor.own(named))
+        return log_prior, log_likelihood
 
     def _arguments(self, values: Array, rows: Array) -> tuple[Array, list[Array]]:
         """Return the family's eta and its other parameters for these rows, in their own groups."""

@@ -29,6 +29,8 @@ LEAST_DRAW = 1e-150
 GREATEST_DRAW = 1 / LEAST_DRAW
 # Prior draws that make the model impossible are drawn again, this many times at most.
 MOST_REDRAWS = 200
+# With many rows, the share of such draws is found from this many blocks of points, which take about a second.
+MOST_ROUNDS_FOR_SHARE = 500
 
 
 def log_densities(law: Law, x: Numbers, evaluate: Evaluate, *, is_inside: bool = False) -> Numbers:
@@ -56,10 +58,10 @@ def _checked(random: Random, values: Values, points: int) -> Array:
     return np.broadcast_to(np.where(logs < inf, logs, -inf), (random.size, points))
 
 
-def log_prior(graph: Graph, vectors: Array) -> Array:
-    """Return the log density of the parameters, as (point,)."""
+def log_prior(graph: Graph, vectors: Array, only: list[Unknown] | None = None) -> Array:
+    """Return the log density of the parameters, or of `only` some of them, as (point,)."""
     values = graph.unpack(vectors)
-    each = [_checked(unknown, values, len(vectors)).sum(axis=0) for unknown in graph.unknowns]
+    each = [_checked(unknown, values, len(vectors)).sum(axis=0) for unknown in only or graph.unknowns]
     return np.sum(each, axis=0)
 
 
@@ -200,17 +202,34 @@ def draw_prior(graph: Graph, count: int, rng: Generator) -> Array | None:
     wanted = count
     points = min(step, max(count, MOST_REDRAWS))
     for _ in range(MOST_REDRAWS * (1 + count // step)):
-        values = draw_forwards(compact, points, rng)
-        vectors = graph.pack(values)
-        possible = np.isfinite(vectors).all(axis=1)
-        for observation in compact.observations:
-            possible &= _allows_all(observation, values, points)
+        vectors, possible = _draw_and_test(compact, points, rng)
         kept.append(vectors[possible][:wanted])
         wanted -= len(kept[-1])
         if not wanted:
             return np.concatenate(kept)
         points = min(step, 2 * points)  # Under several unordered thresholds, few draws are possible.
     return None
+
+
+def possible_share(graph: Graph, count: int, rng: Generator) -> tuple[float, int]:
+    """Return the share of up to `count` draws of the written priors that are possible, and how many there were."""
+    if not all(unknown.law.proper for unknown in graph.unknowns):
+        return 1.0, count
+    compact = graph.for_likelihood()
+    points = min(points_at_once(compact), count)
+    rounds = min(count // points, MOST_ROUNDS_FOR_SHARE)
+    kept = [_draw_and_test(compact, points, rng)[1] for _ in range(rounds)]
+    return float(np.mean(kept)), rounds * points
+
+
+def _draw_and_test(graph: Graph, points: int, rng: Generator) -> tuple[Array, Array]:
+    """Return draws of the written priors as (point, parameter), and whether the model is possible at each."""
+    values = draw_forwards(graph, points, rng)
+    vectors = graph.pack(values)
+    possible = np.isfinite(vectors).all(axis=1)
+    for observation in graph.observations:
+        possible &= _allows_all(observation, values, points)
+    return vectors, possible
 
 
 def _allows_all(random: Random, values: Values, points: int) -> Array:

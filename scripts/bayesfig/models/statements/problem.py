@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from bayesfig.core.arrays import Array, Generator
+from bayesfig.core.arrays import Array, Generator, some_draws
 from bayesfig.core.errors import UserError, within
 from bayesfig.core.expressions.printing import spell
 from bayesfig.data.table import Table
@@ -15,6 +15,7 @@ from bayesfig.inference.bounded_density import BoundedDensity
 from bayesfig.inference.settings import Sampler
 from bayesfig.inference.target import Target
 from bayesfig.models.base import Problem
+from bayesfig.models.joint import Joint
 from bayesfig.models.notation import Node
 from bayesfig.models.statements import binding, density, doubts, simulation, syntax
 from bayesfig.models.statements.formulas import SEPARATOR
@@ -25,11 +26,15 @@ from bayesfig.models.statements.notation.symbols import Symbol, symbols_of
 from bayesfig.models.statements.options import StatementsOptions
 from bayesfig.models.statements.prediction.problem import PredictingStatements, with_row_column
 from bayesfig.models.statements.prediction.subjects import Subject
-from bayesfig.models.statements.sampling import sampler
+from bayesfig.models.statements.sampling import sampler, sites
+from bayesfig.models.statements.sampling.standardised import Standardised
 from bayesfig.models.statements.sampling.target import build_target
 from bayesfig.stats.draws import Draws, Parameter
 from bayesfig.text.labels import in_maths, literal
 from bayesfig.text.names import Names as DisplayNames
+
+# Each costs two gradients for each pooled parameter, and their average is steady by this many.
+DRAWS_FOR_SITES = 64
 
 
 class StatementsProblem(PredictingStatements):
@@ -60,6 +65,8 @@ class StatementsProblem(PredictingStatements):
         defined = [member for definition in graph.definitions for member in definition.members()]
         self.parameters = [*self._free, *defined]
         self.priors = _prior_texts(graph)
+        flat = {unknown.name for unknown in graph.unknowns if not unknown.law.proper}
+        self.flat_priors = [name for name in self.priors if name.partition("[")[0] in flat]
         self._set_graph(graph)
         if model.success is not None and not any(observation.success for observation in graph.observations):
             raise UserError("`success` is for a column that is observed as bernoulli(...)", "success")
@@ -143,6 +150,21 @@ class StatementsProblem(PredictingStatements):
     def log_prior(self, values: Array) -> Array:
         """Return the log density of the prior, as (draw,)."""
         return density.log_prior(self.graph, values)
+
+    def joint(self, draws: Array, rng: Generator) -> Joint:
+        """Return prior times likelihood in standard scores, whose sites are fitted to these draws."""
+        standardised = sites.fitted(Standardised.of(self.graph), some_draws(draws, DRAWS_FOR_SITES), rng)
+        return Joint(standardised.log_density, standardised.from_parameters)
+
+    def possible_share(self, count: int, rng: Generator) -> tuple[float, int]:
+        """Return the share of the written priors at which every argument is possible, and the draws it rests on."""
+        return density.possible_share(self.graph, count, rng)
+
+    def log_prior_and_likelihood(self, values: Array) -> tuple[Array, Array]:
+        """Return the log prior without that of any pooled levels, and the log likelihood, each as (draw,)."""
+        _, log_likelihood = super().log_prior_and_likelihood(values)
+        unpooled = [each for each in self.graph.unknowns if each.members()[0].name in self.priors]
+        return density.log_prior(self.graph, values, unpooled), log_likelihood
 
     def log_likelihood(self, values: Array, rows: Array) -> Array:
         """Return the log likelihood of all that is observed in each of these rows, as (draw, row)."""

@@ -10,7 +10,12 @@ from bayesfig.reports.gallery.entries import Entry
 from bayesfig.text.language import N_, _
 
 # The words on a link, by the file's folder or else by its ending. Any other ending is written in capitals.
-FOLDER_NAMES = {"draws": N_("Draws (netCDF)"), "loo": N_("Leave-one-out scores (CSV)")}
+FOLDER_NAMES = {
+    "draws": N_("Draws (netCDF)"),
+    "loo": N_("Leave-one-out scores (CSV)"),
+    "evidence": N_("Evidence (CSV)"),
+    "densities": N_("Log prior and likelihood (CSV)"),
+}
 FORMAT_NAMES = {"tex": "LaTeX", "md": "Markdown", "docx": "Word", "typ": "Typst", "bib": "BibTeX"}
 SLIDE_ENDING = re.compile(r"(?P<step>\d+)\.(?P<format>\w+)")
 SHOWN_BY_BROWSERS = ("svg", "png")

@@ -169,14 +169,14 @@ class GroupEffects(PooledTerm):
     def log_prior(self, values: Values) -> Array:
         """Return the log density of the sds and correlations, and of the effects given them, as (draw,)."""
         centred = self._transformed(values, self.centring)
-        total = self.covariance.log_prior(centred) + self._log_density_of_effects(centred)
+        total = self.covariance.log_prior(centred) + self.log_density_of_effects(centred)
         if self.at_centre:
             # The centring keeps a covariance matrix's volume, which is ∏ sd^columns times that of its parameters.
             for name in self.sds:
                 total += len(self.sds) * np.log(values[name] / centred[name])
         return np.where(np.isnan(total), -np.inf, total)
 
-    def _log_density_of_effects(self, values: Values) -> Array:
+    def log_density_of_effects(self, values: Values) -> Array:
         """Take the columns in turn. Each is normal, given the standard scores of those before it."""
         factor = self.covariance.factor(values)
         total = np.zeros(len(factor))

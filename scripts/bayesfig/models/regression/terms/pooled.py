@@ -53,9 +53,13 @@ class PooledTerm(Term):
 
     def log_prior(self, values: Values) -> Array:
         """Return the log density of the sd, and of the coefficients given the sd, as (draw,)."""
+        return scalars.log_prior(self.priors, values) + self.log_density_of_effects(values)
+
+    def log_density_of_effects(self, values: Values) -> Array:
+        """Return the log density of the coefficients given the sd, as (draw,)."""
         sd = values[self.sd][:, None]
         each = STANDARD_NORMAL.log_density(values[self.variable] / sd) - np.log(sd)
-        return scalars.log_prior(self.priors, values) + each.sum(axis=1)
+        return each.sum(axis=1)
 
     def draw_prior(self, count: int, rng: Generator) -> Values:
         """Draw the sd, and then the coefficients."""
