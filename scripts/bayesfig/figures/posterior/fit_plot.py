@@ -68,7 +68,8 @@ class FitPlot:
         self._label_axes()
         self._scale_axes()
         label = self._fit_label(bands)
-        self._key(self._with_unseen(label), handles)
+        with self.canvas.layer("fit"):
+            self._key(self._with_unseen(label), handles)
         if not self.panel:
             x_label = plain(self.model.column_label(choices.x))
             self.canvas.describe(
