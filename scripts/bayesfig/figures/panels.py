@@ -117,6 +117,7 @@ class Panels(Figure):
             heights = [_height_of_row(parts[start : start + columns]) for start in range(0, count, columns)]
             grid.set_height_ratios(heights)
             room.ask_for(sum(heights) + HEADING_HEIGHT * bool(self.title))
+        room.is_firm = any(part.room.is_firm for part in parts)
         for side in ("x", "y"):
             if self.share in (side, "both"):
                 _share([ax for part in parts for ax in part.aimed(side)], side, canvas.page)

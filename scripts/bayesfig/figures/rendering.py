@@ -126,7 +126,7 @@ class _Press:
             height = room.height * scale
             if room.is_fixed:
                 height = self.size[1]
-            elif page_height < height <= MOST_SQUEEZED * page_height:
+            elif page_height < height <= MOST_SQUEEZED * page_height and not room.is_firm:
                 height = page_height
             page.figure.set_figheight(height * trial.stretch)
             typesetting.settle(page)
@@ -139,7 +139,7 @@ class _Press:
         low = [fault for fault in faults if fault.lacks == "height"]
         if any(fault.is_of_type for fault in faults):
             remedies = [self._wider(proof, narrow, math.inf)]
-        elif narrow:
+        elif narrow and (len(narrow) >= len(low) or len(self.size) == 2):
             remedies = [self._wider(proof, narrow, FULL_WIDTH * theme.scale())]
             remedies += [self._fewer_columns(proof), self._smaller_type(proof)]
             if len(self.size) == 2:  # Another row would take its room from the others.

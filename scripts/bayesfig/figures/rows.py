@@ -66,7 +66,7 @@ class Rows:
             ax.set_ylim(last + 0.7, first - 0.7)
         natural_height = canvas.room.natural[1]
         further = max(needed - row_height, 0) * (last - first + 1)
-        canvas.room.ask_for(max(natural_height + further, canvas.room.height))
+        canvas.room.ask_for(max(natural_height + further, canvas.room.height), firmly=above)
 
     def _edges(self) -> list[float]:
         """Return how far the right edge of each column lies from where the columns begin, after a 0."""
@@ -103,7 +103,10 @@ class Rows:
             lift = MARK_HEIGHT / 2 + own_lines * LINE_HEIGHT
             _write(ax, name, (0, place), (0, lift), ha="left", va="bottom", fontweight=weight)
         self._write_columns(ax, start=-numbers, lift=MARK_HEIGHT / 2, va="bottom")
-        return (_most_lines(names.values()) + own_lines) * LINE_HEIGHT + MARK_HEIGHT + ROW_GAP
+        height = (_most_lines(names.values()) + own_lines) * LINE_HEIGHT + MARK_HEIGHT + ROW_GAP
+        for place in sorted(names)[:-1]:  # A rule shows which marks the words belong to.
+            ax.axhline(place + MARK_HEIGHT / height / 2, color=theme.FAINT, linewidth=theme.line(0.3), zorder=0)
+        return height
 
     def _write_columns(self, ax: Axes, start: float, lift: float, va: str) -> None:
         for edge, (heading, cells) in zip(self._edges()[1:], self.columns.items(), strict=True):

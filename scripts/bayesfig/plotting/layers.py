@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.legend import Legend
 from matplotlib.offsetbox import DrawingArea
+from matplotlib.text import Text
 
 
 @dataclass
@@ -44,13 +45,22 @@ class Layers:
                 self.artists[artist] = first_use
 
     def show(self, figure: Figure, hidden: Collection[str]) -> None:
-        """Show all but these layers. A plot is left out until it has something to show."""
+        """Show all but these layers. A plot has no title until it has something to show."""
         for artist, own in self.artists.items():
             artist.set_visible(own.isdisjoint(hidden))
         for ax in figure.axes:
             marks = _marks(ax)
             if any(mark in self.artists for mark in marks):
-                ax.set_visible(any(mark.get_visible() for mark in marks))
+                is_shown = any(mark.get_visible() for mark in marks)
+                for title in titles(ax):
+                    title.set_visible(is_shown)
+
+
+def titles(ax: Axes) -> list[Text]:
+    """Return the titles of an axes that are not empty. They are the only texts of it that were not added to it."""
+    texts = [child for child in ax.get_children() if isinstance(child, Text)]
+    added = set(ax.texts)
+    return [text for text in texts if text not in added and text.get_text()]
 
 
 def _contents(figure: Figure) -> list[Artist]:

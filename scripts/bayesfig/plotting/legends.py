@@ -10,10 +10,11 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.font_manager import FontProperties
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
-from matplotlib.transforms import Bbox, offset_copy
+from matplotlib.transforms import Bbox, ScaledTranslation, Transform
 
 from bayesfig.plotting import fonts, theme
 from bayesfig.plotting.canvas import LegendPlace
+from bayesfig.plotting.layers import titles
 
 # In ems of the legend's type, to match the themes.
 HANDLE_WIDTH = 2.5  # with the space before its label
@@ -88,7 +89,7 @@ def keep_clear(ax: Axes, place: LegendPlace) -> None:
     shift = (whole.x1 - ax.bbox.x1, 0.0)
     if place == "below":
         shift = (0, whole.y0 - ax.bbox.y0)
-    moved = offset_copy(ax.transAxes, ax.get_figure(root=True), *shift, units="points")
+    moved = _shifted(ax, *shift)
     legend.set_bbox_to_anchor(BESIDE_AXES[place]["bbox_to_anchor"], moved)
 
 
@@ -109,7 +110,14 @@ def lift_titles(figure: Figure) -> None:
             continue
         pad = max(*heights, 0) + theme.em(TITLE_GAP)
         for ax in row:
-            ax.set_title(ax.get_title("left"), pad=pad)
+            lifted = _shifted(ax, 0, pad)
+            for title in titles(ax):
+                title.set_transform(lifted)
+
+
+def _shifted(ax: Axes, x: float, y: float) -> Transform:
+    """Return the coordinates of an axes, shifted by points at whatever resolution the page is later saved."""
+    return ax.transAxes + ScaledTranslation(x / 72, y / 72, ax.figure.dpi_scale_trans)
 
 
 def _columns(labels: list[str], room: float, size: float) -> int:

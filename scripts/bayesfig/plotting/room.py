@@ -25,6 +25,7 @@ class Room:
     height: float
     is_fixed: bool  # whether the height was given. If not, it follows the plots.
     dropped: int = 0  # how many columns fewer to use than seem to fit, since those did not
+    is_firm: bool = False
 
     @classmethod
     def of(cls, natural: Size, width: float, height: float | None, dropped: int = 0) -> "Room":
@@ -34,8 +35,9 @@ class Room:
         shrinkage = max(width / natural[0], LEAST_HEIGHT)
         return cls(natural, width, natural[1] * shrinkage, False, dropped)
 
-    def ask_for(self, height: float) -> None:
-        """Take this height, unless one was given."""
+    def ask_for(self, height: float, *, firmly: bool = False) -> None:
+        """Take this height, unless one was given. A height that is not firm may be squeezed onto a page."""
+        self.is_firm = firmly
         if not self.is_fixed:
             self.height = height
 

@@ -15,8 +15,9 @@ from matplotlib.transforms import Bbox
 from bayesfig.core.arrays import Array
 from bayesfig.plotting import fonts, legends, legibility, notes, theme, ticks
 from bayesfig.plotting.canvas import Page
+from bayesfig.plotting.layers import titles
 
-# In ems: the margins that a heading and a legend leave, and how far a title and an axis label may overhang their axes.
+# In ems: the margins that a heading and a legend leave, and how far a title and a y label may overhang their axes.
 HEADING_MARGINS = 1.5
 LEGEND_MARGINS = 1.8
 TITLE_OVERHANG = 0.3
@@ -136,10 +137,8 @@ class _Wrapper:
     def fit_labels(self, ax: Axes) -> bool:
         """Fit the titles, axis labels and ticks to the axes, and return whether any of them changed."""
         box = ax.get_position(original=True).transformed(ax.figure.transSubfigure)
-        # The left, centre and right titles are the only texts among the axes' children that were not added to it.
-        titles = [child for child in ax.get_children() if isinstance(child, Text) and child not in ax.texts]
-        changes = [self._wrap(title, box.width + theme.em(TITLE_OVERHANG)) for title in titles]
-        changes.append(self._wrap(ax.xaxis.label, box.width + theme.em(LABEL_OVERHANG)))
+        changes = [self._wrap(title, _room_for_title(ax, box)) for title in titles(ax)]
+        changes.append(self._wrap(ax.xaxis.label, box.width))
         changes.append(self._wrap(ax.yaxis.label, box.height + theme.em(LABEL_OVERHANG)))
         changes.append(ticks.space(ax.xaxis))
         changes.append(ticks.space(ax.yaxis))
@@ -149,6 +148,18 @@ class _Wrapper:
         # The room never grows, or two labels could take turns to wrap for ever.
         self.rooms[text] = min(room, self.rooms.get(text, room))
         return _wrap(text, self.words.setdefault(text, text.get_text()), self.rooms[text])
+
+
+def _room_for_title(ax: Axes, box: Bbox) -> float:
+    """Return the width of a title. Where it is the only one in its row of a grid, it heads the whole row."""
+    width = box.width + theme.em(TITLE_OVERHANG)
+    cell = ax.get_subplotspec()
+    if not (cell and ax.get_title("left") and isinstance(ax.figure, SubFigure)):
+        return width
+    others = [other for other in ax.figure.axes if other is not ax and _is_in_row(other, cell)]
+    if any(other.get_title("left") or other.get_legend() for other in others):
+        return width
+    return max([width, *(other.bbox.x1 - box.x0 for other in others)])
 
 
 def _lay_out(page: Page) -> None:

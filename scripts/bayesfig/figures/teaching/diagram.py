@@ -5,21 +5,22 @@ from typing import ClassVar, Literal
 from pydantic import Field
 
 from bayesfig.exhibits.inputs import Inputs
-from bayesfig.figures.base import ModelFigure
+from bayesfig.figures.base import AXIS_KEYS, ModelFigure
 from bayesfig.figures.coding import baseline_phrase, outcome_phrase, sentences
-from bayesfig.figures.sizes import TITLE_HEIGHT
-from bayesfig.figures.teaching.diagram_layout import Layout, lay_out
+from bayesfig.figures.sizes import FULL_WIDTH, TITLE_HEIGHT
+from bayesfig.figures.teaching.diagram_layout import PAGE, Layout, lay_out
 from bayesfig.figures.teaching.diagram_pen import Pen
 from bayesfig.models.notation import as_latex
 from bayesfig.plotting import theme
 from bayesfig.plotting.canvas import Canvas
-from bayesfig.plotting.pages import Size
+from bayesfig.plotting.room import Room, Size
 from bayesfig.quantities.fit import BoundModel
 from bayesfig.text.labels import plain
 from bayesfig.text.language import _
 
 MARGIN = 0.5  # ems, on each side of the drawing
 PADDING = 0.1  # inches, which the page's layout keeps round the axes
+LEAST_SHRINKAGE = 0.8
 
 
 class Diagram(ModelFigure):
@@ -31,6 +32,7 @@ class Diagram(ModelFigure):
     kind: Literal["diagram"]
     show: Literal["both", "diagram", "notation"] = Field("both", description="Which of the two to draw.")
     reads: ClassVar[str | None] = None
+    refuses: ClassVar[tuple[str, ...]] = (*AXIS_KEYS, "legend")
 
     @property
     def suffixes(self) -> tuple[str, ...]:
@@ -39,19 +41,19 @@ class Diagram(ModelFigure):
 
     def natural_size(self, inputs: Inputs) -> Size:
         """Return the size at which its type is that of the theme."""
-        return self._size(self._layout(inputs.model(self.model)))
+        return self._size(self._layout(inputs.model(self.model), PAGE))
 
     def draw(self, canvas: Canvas, inputs: Inputs) -> None:
         """Draw the model. The CSV and the LaTeX have every statement, even where the picture shortens a sum."""
         model = inputs.model(self.model)
-        layout = self._layout(model)
+        layout = self._layout(model, _room_in_ems(canvas.room))
         box = layout.box
         ax = canvas.axes()
         ax.set_xlim(box.left - MARGIN, box.right + MARGIN)
         ax.set_ylim(box.bottom - MARGIN, box.top + MARGIN)
         ax.set_aspect("equal")
         ax.set_axis_off()
-        Pen(ax, _shrinkage(canvas, self._size(layout))).draw(layout)
+        Pen(ax, _shrinkage(canvas.room, self._size(layout))).draw(layout)
 
         notation = model.notation()
         nodes = list(notation.statements())
@@ -60,13 +62,13 @@ class Diagram(ModelFigure):
         canvas.record("statement", text=statements, meaning=[plain(node.meaning) for node in nodes])
         canvas.describe(_("A diagram of the model: {statements}.", statements="; ".join(statements)))
 
-    def _layout(self, model: BoundModel) -> Layout:
+    def _layout(self, model: BoundModel, room: Size) -> Layout:
         """Lay the model out. The diagram's own nodes say which outcome counts, and a footnote says the rest."""
         footnote = baseline_phrase(model)
         if self.show == "notation":
             footnote = sentences(outcome_phrase(model), footnote)
         notation = model.notation()
-        return lay_out(notation, footnote, diagram=self.show != "notation", notation=self.show != "diagram")
+        return lay_out(notation, footnote, room, diagram=self.show != "notation", notation=self.show != "diagram")
 
     def _size(self, layout: Layout) -> Size:
         box = layout.box
@@ -78,10 +80,19 @@ class Diagram(ModelFigure):
         return width, height
 
 
-def _shrinkage(canvas: Canvas, natural_size: Size) -> float:
-    """Return the factor by which type must shrink with a drawing that has less than its natural room."""
-    rows, columns = canvas.cell.get_gridspec().get_geometry()
-    page_width, page_height = canvas.page.figure.get_size_inches() / theme.scale()
-    width = page_width * len(canvas.cell.colspan) / columns
-    height = page_height * len(canvas.cell.rowspan) / rows
-    return min(1.0, width / natural_size[0], height / natural_size[1])
+def _room_in_ems(room: Room) -> Size:
+    """Return the room to lay a diagram out for. Its type may shrink a little before any node is abridged."""
+    ems_per_inch = 72 * theme.scale() / theme.em()
+    width = (room.width - PADDING) * ems_per_inch / LEAST_SHRINKAGE - 2 * MARGIN
+    if not room.is_fixed:
+        if room.width >= min(room.natural[0], FULL_WIDTH) - PADDING:  # It has its natural room.
+            return PAGE
+        return min(width, PAGE[0]), PAGE[1]
+    return width, (room.height - PADDING) * ems_per_inch / LEAST_SHRINKAGE - 2 * MARGIN
+
+
+def _shrinkage(room: Room, size: Size) -> float:
+    """Return the factor by which type shrinks with a drawing of this size, and ask for the height that it needs."""
+    factor = room.width / size[0]
+    room.ask_for(size[1] * min(factor, 1), firmly=True)
+    return min(1.0, factor, room.height / size[1])

@@ -1,6 +1,7 @@
 """Where a model's diagram, its "~" notation and its footnote go. Lengths are in ems, and y runs upwards."""
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import groupby, product
 from math import ceil
 from operator import itemgetter
@@ -21,6 +22,7 @@ from bayesfig.figures.teaching.diagram_node import (
 from bayesfig.figures.teaching.diagram_rows import Arrow, Drawing, drawings
 from bayesfig.models.notation import Node, pieces
 from bayesfig.plotting import fonts, theme
+from bayesfig.plotting.room import Size
 from bayesfig.text.language import _
 
 LEADING = 0.35  # between the lines of the notation
@@ -32,6 +34,7 @@ WIDEST_DISTRIBUTION = 30  # It is easier to read whole, so it may be longer.
 LONGEST_COLUMN = 4  # More lines than this, beneath a diagram, are set in two columns.
 MOST_NODES = 60  # More could not be followed, however they were laid out.
 TALLEST = 48  # A page has room for this beside a short notation. A taller diagram is abridged, if that helps.
+PAGE: Size = (PAGE_WIDTH, TALLEST)
 
 
 @dataclass(frozen=True)
@@ -63,37 +66,37 @@ class Layout:
     box: Box = field(default_factory=Box)
 
 
-def lay_out(model: Node, footnote: str, *, diagram: bool, notation: bool) -> Layout:
-    """Return the layout of a model's diagram, its notation, or both. The footnote may be empty."""
+def lay_out(model: Node, footnote: str, room: Size = PAGE, *, diagram: bool, notation: bool) -> Layout:
+    """Return the layout of a model's diagram, its notation, or both, to suit the room. The footnote may be empty."""
     layout = Layout()
-    drawing = _drawing(model) if diagram else None
+    drawing = _drawing(model, room) if diagram else None
     if drawing:
         layout = Layout(drawing.placed, drawing.arrows, box=drawing.box)
     elif diagram:
         notation = True
         footnote = sentences(_("The model is too large for a diagram"), footnote)
     if notation:
-        _add_notation(layout, [_lines(node) for node in shortened(model).statements()])
+        _add_notation(layout, [_lines(node) for node in shortened(model).statements()], room)
     if footnote:
         _add_footnote(layout, footnote)
     return layout
 
 
-def _drawing(model: Node) -> Drawing | None:
-    """Return the fullest diagram that fits a page, or else the one that comes nearest."""
+def _drawing(model: Node, room: Size) -> Drawing | None:
+    """Return the fullest diagram that fits the room, or else the one that comes nearest."""
     forms = [form for form in abridgements(model) if len(list(form.walk())) <= MOST_NODES]
     tried = []
     for staggered, form in product((False, True), forms):
         for drawing in drawings(form, staggered):
-            if _overflow(drawing) <= 1:
+            if _overflow(drawing, room) <= 1:
                 return drawing
             tried.append(drawing)
-    narrow = [drawing for drawing in tried if drawing.box.width <= PAGE_WIDTH]
-    return min(narrow or tried, key=_overflow, default=None)
+    narrow = [drawing for drawing in tried if drawing.box.width <= room[0]]
+    return min(narrow or tried, key=partial(_overflow, room=room), default=None)
 
 
-def _overflow(drawing: Drawing) -> float:
-    return max(drawing.box.width / PAGE_WIDTH, drawing.box.height / TALLEST)
+def _overflow(drawing: Drawing, room: Size) -> float:
+    return max(drawing.box.width / room[0], drawing.box.height / room[1])
 
 
 def _add_footnote(layout: Layout, footnote: str) -> None:
@@ -151,18 +154,19 @@ class _Column:
         layout.box = layout.box.union(Box(left, left + self.width, y, top))
 
 
-def _add_notation(layout: Layout, statements: list[list[Line]]) -> None:
+def _add_notation(layout: Layout, statements: list[list[Line]], room: Size) -> None:
     """Put the notation to the right of the diagram if the page is wide enough, and otherwise beneath it."""
     diagram = layout.box
+    width, height = room
     whole = _Column(statements)
-    beside = diagram.width + PARTS_GAP + whole.width <= PAGE_WIDTH
-    if layout.placed and beside and whole.height <= max(diagram.height, TALLEST):
+    beside = diagram.width + PARTS_GAP + whole.width <= width
+    if layout.placed and beside and whole.height <= max(diagram.height, height):
         whole.add_to(layout, diagram.right + PARTS_GAP, (diagram.top + diagram.bottom + whole.height) / 2)
         return
 
     columns = [whole]
-    if whole.height > TALLEST or (layout.placed and len(whole.lines) > LONGEST_COLUMN):
-        columns = _columns(statements, max(PAGE_WIDTH, diagram.width))
+    if whole.height > height or (layout.placed and len(whole.lines) > LONGEST_COLUMN):
+        columns = _columns(statements, max(width, diagram.width))
     top = diagram.bottom - bool(layout.placed)
     left = (diagram.left + diagram.right - _width(columns)) / 2
     for column in columns:

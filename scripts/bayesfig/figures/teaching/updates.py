@@ -18,7 +18,7 @@ from bayesfig.exhibits.inputs import Inputs
 from bayesfig.figures.sizes import SINGLE, columns_for, tiled
 from bayesfig.figures.teaching.proportion import ProportionFigure, tally
 from bayesfig.models.proportion import ProportionProblem
-from bayesfig.plotting import marks, theme
+from bayesfig.plotting import fonts, marks, theme
 from bayesfig.plotting.canvas import TICK_STEPS, Canvas
 from bayesfig.plotting.pages import Size
 from bayesfig.plotting.shape import Bars, Shape, shape_of
@@ -213,12 +213,14 @@ def _draw_frames(canvas: Canvas, ax: Axes, steps: list[Step], heading: str | Non
     filled = [step.fill(ax, 0.3) for step in steps]
     canvas.key(ax, _("earlier steps"), Line2D([], [], color=theme.FAINT, linewidth=theme.line(0.6)))
 
+    caption = ax.set_title("")
+
     def show(frame: int) -> None:
         """Make the axes show the step with this index."""
         title = steps[frame].title
         if heading:
             title = f"{heading}: {title}"
-        ax.set_title(title)
+        caption.set_text(fonts.wrap(title, ax.bbox.width, float(caption.get_fontsize()), str(caption.get_fontweight())))
         for index, line in enumerate(faint):
             line.set_visible(index < frame)
             for artist in filled[index]:
