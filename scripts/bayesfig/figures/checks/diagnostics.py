@@ -20,7 +20,7 @@ from bayesfig.core.errors import within
 from bayesfig.core.spec import Texts
 from bayesfig.exhibits.inputs import Inputs
 from bayesfig.figures.base import ModelFigure
-from bayesfig.figures.sizes import FULL_WIDTH
+from bayesfig.figures.sizes import FULL_WIDTH, SINGLE
 from bayesfig.plotting import marks, outlines, theme
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.plotting.pages import Size
@@ -33,6 +33,7 @@ from bayesfig.text.numbers import grouped, localised, number
 MOST_BY_DEFAULT = 6  # rows that fit a page
 TRACE_POINTS = 250  # More would print as a solid block.
 NOTE_ROOM = 1.4  # An axis is this much taller than its lines, to hold a diagnostic above them.
+TRACE_WIDTH = 1.7  # as a multiple of the other plots'
 RANK_BINS = 20
 LAGS = 20  # Saved draws are thinned, so their correlation should have died well before this.
 
@@ -89,7 +90,11 @@ class Diagnostics(ModelFigure):
         if self.parameters is None:
             names = _with_slowest(names, fit)
         longest = max(draws.every_draw(name).shape[1] for name in names)
-        grid = canvas.grid(len(names), 3, sharex="col", width_ratios=[1.7, 1, 1])
+        trace_width = TRACE_WIDTH
+        if canvas.width < SINGLE[0]:  # The rows keep their height, and the small plots most of their width.
+            canvas.room.ask_for(canvas.room.natural[1])
+            trace_width = 1
+        grid = canvas.grid(len(names), 3, sharex="col", width_ratios=[trace_width, 1, 1])
         canvas.aim(x=grid[:, 0], y=grid[:, 0])
         for (trace_ax, rank_ax, lag_ax), name in zip(grid, names, strict=True):
             chains = draws.every_draw(name)
