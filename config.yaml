@@ -35,7 +35,7 @@ data:
     size: 57
     seed: 47405
     stream: r
-    labels: {height: Height (inches), weight: Weight (pounds)}
+    labels: {male: Male, height: Height (inches), weight: Weight (pounds)}
   bell:
     distribution: normal(10, 5)
     size: 2000
@@ -556,6 +556,7 @@ tables:
   mtcars_models:
     kind: loo
     models: [mtcars_linear, mtcars_spline, mtcars_smooth]
+    labels: {mtcars_linear: Straight line, mtcars_spline: Spline, mtcars_smooth: Penalised smooth}
     source: wong
     heading: The models compared
     caption: The models, by how well they predict a car that they have not seen.

@@ -20,8 +20,9 @@ from ruamel.yaml import YAML
 ROOT = Path(__file__).parents[1]
 # How many of each function's first arguments are the phrase.
 ARGUMENTS = {"_": 1, "N_": 1, "ngettext": 2, "pgettext": 2}
-# The keys of the textbook whose text reaches a figure or a table.
+# The keys of the textbook whose text reaches a figure or a table, and those whose text stands beside one.
 PRINTED_KEYS = {"title", "label", "labels", "level_labels", "xlabel", "ylabel", "alt", "possibilities", "colours"}
+PRINTED_KEYS |= {"heading", "intro", "caption", "remark", "note"}
 TEMPLATE_HEADER = r"""# bayesfig's phrases. To translate them, set Language and Plural-Forms, and fill in each msgstr.
 msgid ""
 msgstr ""

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from fractions import Fraction
 from pathlib import Path
 from typing import Annotated, Any, ClassVar, Literal, get_args
@@ -189,11 +189,12 @@ class Listed(Spec):
         list[Expectation], BeforeValidator(listed, json_schema_input_type=Expectation | list[Expectation])
     ] = Field([], description="Numbers to check; a miss fails the build.")
 
-    def caption_for(self, fingerprint: str) -> str | None:
+    def caption_for(self, fingerprint: str, translated: Callable[[str], str] = str) -> str | None:
         """Return the caption, followed by the remark unless that was written for another version of the target."""
+        caption = self.caption and translated(self.caption)
         if self.remark is None or self.remark.spec not in (None, fingerprint):
-            return self.caption
-        return f"{(self.caption or '').strip()} {self.remark.text}".strip()
+            return caption
+        return f"{(caption or '').strip()} {translated(self.remark.text)}".strip()
 
 
 def kinds_in(union: Any) -> dict[str, type[Spec]]:

@@ -15,7 +15,7 @@ from bayesfig.figures.checks.prior import PriorFigure
 from bayesfig.figures.posterior.marginals import PosteriorFigure
 from bayesfig.figures.teaching.diagram import Diagram
 from bayesfig.models.base import Model
-from bayesfig.text.language import CONFIG_CONTEXT, N_, _, pgettext
+from bayesfig.text.language import N_, _, from_config
 
 CHECK_KEYS = ("outcome", "x", "form", "by")  # Only the two predictive checks take these.
 CAPTIONS = {
@@ -65,5 +65,5 @@ class FiveSteps(Exhibit):
         keys = self.written(exclude=["kind", *CHECK_KEYS, "caption", "expect", "alt"])
         if step != "model":  # These are said once, with the first figure.
             keys.update(intro=None, note=None)
-        keys["caption"] = f"{_(CAPTIONS[step])} {pgettext(CONFIG_CONTEXT, self.caption or '')}".strip()
+        keys["caption"] = f"{_(CAPTIONS[step])} {from_config(self.caption or '')}".strip()
         return keys

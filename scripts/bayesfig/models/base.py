@@ -135,6 +135,12 @@ class Problem(ABC):
             return f"{literal(vector)}[{self.level_label(vector, level, names)}]"
         return literal(name)
 
+    def outcome_label(self, names: Names) -> str:
+        """Return the label of what is observed. Of two outcomes, it names the one that counts."""
+        if self.success in (None, self.outcome):
+            return names.column(self.outcome)
+        return names.setting(self.outcome, self.success)
+
     def level_label(self, vector: str, level: str, names: Names) -> str:
         """Return the label of one of a vector's levels."""
         return literal(level)

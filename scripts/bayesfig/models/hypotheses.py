@@ -223,6 +223,12 @@ class HypothesesProblem(Problem):
             step = Evidence(measure=observed.tolist())
         return HypothesesProblem(self.model.model_copy(update={"evidence": [step]}))
 
+    def outcome_label(self, names: Names) -> str:
+        """Return the colour that is counted, or else a word for a measurement."""
+        if self.bag:
+            return as_label(self.outcome)
+        return _(self.outcome)
+
     def level_label(self, vector: str, level: str, names: Names) -> str:
         """Return the name of a possibility."""
         return as_label(level)

@@ -28,6 +28,7 @@ from bayesfig.stats.draws import Parameter
 from bayesfig.stats.summaries import Exact, Marginal
 from bayesfig.text.labels import literal, series
 from bayesfig.text.language import _
+from bayesfig.text.names import Names
 
 DEFAULT_PRIOR = "beta(1, 1)"
 # Past this, rounding errors in the log likelihood would show in a posterior on a grid.
@@ -315,6 +316,19 @@ class ProportionProblem(Problem):
     def replicate(self, values: Array, rows: Array, rng: Generator) -> Array:
         """Return new successes for these rows, as (draw, row)."""
         return Binomial(self.size, values[:, :1]).draw(rng, (len(values), len(rows)))
+
+    def outcome_labels(self, names: Names) -> list[str]:
+        """Return the labels of a failure and of a success."""
+        if not self.ordered:
+            return [_("failures"), _("successes")]
+        return [names.level(self.outcome_column, name) for name in self.outcome_names]
+
+    def outcome_label(self, names: Names) -> str:
+        """Return the label of the outcome that counts."""
+        label = self.outcome_labels(names)[1]
+        if self.success and not self.ordered:
+            return f"{label} = {literal(self.success)}"
+        return label
 
     def notation(self) -> Node:
         """Return the binomial likelihood under the prior, which names the outcome that counts."""

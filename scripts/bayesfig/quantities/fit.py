@@ -140,7 +140,8 @@ class BoundModel:
         if name in self.derivation.set_of:
             return _("{quantity} for {member}", quantity=self.set_label(name), member=label)
         # A column's label alone would pass a slope off as the column, in the column's units.
-        if isinstance(self.problem, RegressionProblem) and name in self.column_labels and name in self.problem.slopes:
+        is_slope = isinstance(self.problem, RegressionProblem) and name in self.problem.slopes
+        if is_slope and self.display_names.is_labelled_number(name):
             return _("Slope on {predictor}", predictor=label)
         return label
 
@@ -206,10 +207,7 @@ class BoundModel:
     @property
     def outcome_label(self) -> str:
         """The label of what the model observes. Of two outcomes, it names the one that counts."""
-        label = self.column_label(self.problem.outcome)
-        if self.problem.success in (None, self.problem.outcome):
-            return label
-        return self.display_names.setting(self.problem.outcome, self.problem.success)
+        return self.problem.outcome_label(self.display_names)
 
     @property
     def own_scale_label(self) -> str:

@@ -15,7 +15,6 @@ from bayesfig.models.proportion import ProportionProblem
 from bayesfig.tables.base import TableExhibit
 from bayesfig.tables.cells import number_cells
 from bayesfig.tables.sheet import Cell, Column, Sheet
-from bayesfig.text.labels import literal
 from bayesfig.text.language import _
 from bayesfig.text.names import Names, level_key
 from bayesfig.text.numbers import grouped
@@ -45,7 +44,7 @@ class Counts(TableExhibit):
     def build(self, inputs: Inputs, rng: Generator) -> Sheet:
         """Return a row from before any outcome is seen, and one after each."""
         problem = self._problem(inputs)
-        names = [literal(name) for name in problem.outcome_names]
+        names = problem.outcome_labels(inputs.model(self.model).display_names)
         failure, success = names
         seen = [names[int(outcome)] for outcome in problem.observed]
         steps = np.arange(problem.trials + 1)

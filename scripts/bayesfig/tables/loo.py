@@ -7,14 +7,14 @@ import pandas as pd
 from pydantic import Field
 
 from bayesfig.core.arrays import Generator
-from bayesfig.core.errors import UserError, within
+from bayesfig.core.errors import UserError, require, within
 from bayesfig.core.spec import Name
 from bayesfig.exhibits.inputs import Inputs
 from bayesfig.quantities import common_scale
 from bayesfig.stats.loo import MOST_REFITS, RELIABLE_K
 from bayesfig.tables.base import TableExhibit
 from bayesfig.tables.sheet import Column, Number, Sheet
-from bayesfig.text.labels import literal
+from bayesfig.text.labels import Label, literal
 from bayesfig.text.language import N_, _
 from bayesfig.text.numbers import localised
 
@@ -50,6 +50,8 @@ class Loo(TableExhibit):
     kind: Literal["loo"]
     models: list[Name] = Field(min_length=1, description="Regressions or proportions with the same outcome.")
 
+    labels: dict[str, Label] = Field({}, description="What a reader calls each model; by default its name.")
+
     reads: ClassVar[str | None] = "loo"
 
     def check(self, inputs: Inputs) -> None:
@@ -58,6 +60,8 @@ class Loo(TableExhibit):
         for name, problem in problems.items():
             if not problem.has_likelihood_by_row or problem.count < 2:
                 raise UserError(f"'{name}' has no likelihood by row, so none can be left out", "models")
+        for name in self.labels:
+            require("model", name, self.models, "labels", name)
         with within("models"):
             common_scale.corrections(problems)
 
@@ -72,14 +76,15 @@ class Loo(TableExhibit):
         ranked = sorted(scores, key=lambda name: -scores[name]["elpd"] @ scores[name]["weight"])
         statistics = {name: _statistics(scores[name], best=scores[ranked[0]]) for name in ranked}
 
-        sheet = Sheet([Column.of(_("Model"), [literal(name) for name in ranked])])
+        labels = {name: literal(name) for name in ranked} | self.labels
+        sheet = Sheet([Column.of(_("Model"), [labels[name] for name in ranked])])
         sheet.notes.append(_("A higher ELPD predicts better; differences are from the best model."))
         for name in corrections:
             outcome = literal(problems[name].outcome)
             sheet.notes.append(
                 _(
                     "'{model}' predicts {outcome}; the Jacobian puts its ELPD on the original scale.",
-                    model=literal(name),
+                    model=labels[name],
                     outcome=outcome,
                 )
             )

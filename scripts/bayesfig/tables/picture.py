@@ -11,6 +11,8 @@ from bayesfig.core import limits
 from bayesfig.plotting import fonts, marbles, pages, theme
 from bayesfig.plotting.style import Style
 from bayesfig.tables.sheet import BAR_EMS, BAR_STRENGTH, Bar, Cell, Column, Marbles, Sheet
+from bayesfig.text.language import _
+from bayesfig.text.numbers import grouped
 
 # About a page. The other formats hold every row.
 MOST_ROWS = 60
@@ -90,7 +92,7 @@ def _lay_out(sheet: Sheet) -> _Layout:
     columns = [replace(column, cells=column.cells[:MOST_ROWS]) for column in sheet.columns]
     notes = list(sheet.notes)
     if len(sheet.rows) > MOST_ROWS:
-        notes.insert(0, f"The first {MOST_ROWS} of {len(sheet.rows):,} rows.")
+        notes.insert(0, _("The first {shown} of {total} rows.", shown=MOST_ROWS, total=grouped(len(sheet.rows))))
 
     column_widths = [max([_heading_width(column), *map(_width, column.cells)]) for column in columns]
     width = sum(column_widths) + COLUMN_GAP * len(columns)

@@ -13,7 +13,7 @@ from pydantic import AfterValidator
 
 from bayesfig.core.errors import UserError
 from bayesfig.core.spec import Text
-from bayesfig.text.language import CONFIG_CONTEXT, _, pgettext
+from bayesfig.text.language import _, from_config
 
 DOLLAR_SIGN = re.compile(r"(?<!\\)\$")
 # Pandoc's rule: maths has no space just inside its dollar signs, and no digit just after them. We also take the dollar
@@ -61,7 +61,7 @@ def as_label(text: str) -> str:
 
     If the catalogue has the text, as it has the textbook's, the label is its translation.
     """
-    text = pgettext(CONFIG_CONTEXT, text)
+    text = from_config(text)
 
     def escape_money(match: re.Match[str]) -> str:
         if match["maths"]:

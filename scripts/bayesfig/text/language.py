@@ -76,6 +76,11 @@ def ngettext(singular: str, plural: str, count: int, /, **fields: object) -> str
     return _filled(forms[position], fields)
 
 
+def from_config(text: str) -> str:
+    """Return a config's own text in the language in force, if the catalogue has it, as it has the textbook's."""
+    return pgettext(CONFIG_CONTEXT, text)
+
+
 def N_(phrase: str) -> str:
     """Mark a constant for the catalogue. It is translated where it is printed, by `_(CONSTANT)`."""
     return phrase

@@ -100,6 +100,12 @@ class Names:
                 words.append(self._variable(part))
         return " × ".join(words)
 
+    def is_labelled_number(self, name: str) -> bool:
+        """Return whether a design column is a labelled column of numbers, or a function of one."""
+        if match := CALL.fullmatch(name):
+            return name in self.labels or match["inside"] in self.labels
+        return name in self.labels and not name.endswith("]")
+
     def compared_factors(self, name: str) -> list[str]:
         """Return the factors whose baseline a design column's label names."""
         contrasts = map(TREATMENT_CONTRAST.fullmatch, JOINT_OF_INTERACTION.split(name))

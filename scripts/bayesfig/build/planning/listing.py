@@ -12,6 +12,7 @@ from bayesfig.config.includes import Document
 from bayesfig.core.errors import require
 from bayesfig.core.spec import Listed
 from bayesfig.exhibits.base import Exhibit
+from bayesfig.text.language import from_config, speaking
 
 ALIAS = re.compile(r"[:,\[-] *\*[^\s*,\]}]+ *(?:[,\]}#]|$)", re.MULTILINE)
 
@@ -19,12 +20,12 @@ ALIAS = re.compile(r"[:,\[-] *\*[^\s*,\]}]+ *(?:[,\]}#]|$)", re.MULTILINE)
 def heading(project: Project, code: Code) -> dict[str, Any]:
     """Return what the gallery says of the whole project."""
     return {
-        "title": project.config.title,
+        "title": _translated(project, project.config.title),
         "seed": project.config.seed,
         "language": project.config.language,
         "phrases": project.config.phrases,
-        "wording": project.config.spoken().fingerprint,
-        "intro": project.config.intro,
+        "wording": project.spoken.fingerprint,
+        "intro": _translated(project, project.config.intro),
         "sections": [_section(project, key) for key in project.config.sources],
         "code": code.fingerprint(frozenset(["bayesfig.build.steps.gallery"])),
         "versions": versions(),
@@ -44,7 +45,12 @@ def _section(project: Project, source: str) -> dict[str, Any]:
     for index, name in enumerate(section.order):
         require("figure or table of this section", name, named, "sources", source, "order", index)
         order += sorted(named[name], key=lambda target: target.startswith("tables/"))
-    return {"key": source, "title": section.title, "intro": section.intro, "order": order}
+    return {
+        "key": source,
+        "title": _translated(project, section.title),
+        "intro": _translated(project, section.intro),
+        "order": order,
+    }
 
 
 def listing(project: Project, document: Document, key: Key) -> dict[str, Any]:
@@ -55,19 +61,25 @@ def listing(project: Project, document: Document, key: Key) -> dict[str, Any]:
         "config": _as_written(project, document, key),
         "where": document.where(project.origins[key]),
         "fingerprint": project.fingerprint(key),
-        "alt": getattr(spec, "alt", None),
+        "alt": _translated(project, getattr(spec, "alt", None)),
     }
     # A study's caption and expectations are its figure's.
     if isinstance(spec, Listed) and key[0] != "studies":
         told["is_implied_by_study"] = project.origins[key][0] == "studies"
-        told["title"] = getattr(spec, "title", None)
-        told["heading"] = spec.heading
-        told["intro"] = spec.intro
-        told["caption"] = spec.caption_for(project.fingerprint(key))
-        told["note"] = spec.note
+        told["title"] = _translated(project, getattr(spec, "title", None))
+        told["heading"] = _translated(project, spec.heading)
+        told["intro"] = _translated(project, spec.intro)
+        with speaking(project.spoken):
+            told["caption"] = spec.caption_for(project.fingerprint(key), from_config)
+        told["note"] = _translated(project, spec.note)
         told["source"] = spec.source
         told["expect"] = [expectation.model_dump() for expectation in spec.expect]
     return told
+
+
+def _translated(project: Project, text: str | None) -> str | None:
+    with speaking(project.spoken):
+        return text and from_config(text)
 
 
 def _as_written(project: Project, document: Document, key: Key) -> str:

@@ -30,6 +30,7 @@ class Project:
 
     def __init__(self, config: Config, prefix: str = "") -> None:
         self.config = config
+        self.spoken = config.spoken()
         self.folder = ResultsFolder(os.path.join(prefix, config.results))
         self.specs: dict[Key, Spec] = {}
         self.origins: dict[Key, Key] = {}  # where each one is written, which differs if another implies it
@@ -64,7 +65,7 @@ class Project:
             return
         if spec.expect:
             raise UserError("put expectations on the model, or on one of the figures", *origin, "expect")
-        with speaking(self.config.spoken()):  # The steps come with captions.
+        with speaking(self.spoken):  # The steps come with captions.
             steps = spec.steps(self.config.models[spec.model])
         for step, figure in steps.items():
             self._add((section, f"{name}_{step}"), figure, origin)

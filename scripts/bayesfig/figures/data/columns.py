@@ -18,7 +18,7 @@ from bayesfig.figures.base import Figure
 from bayesfig.plotting import marks, theme
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.plotting.pages import Size
-from bayesfig.text.labels import literal, plain
+from bayesfig.text.labels import plain
 from bayesfig.text.language import _
 from bayesfig.text.numbers import grouped
 
@@ -112,7 +112,7 @@ class DataFigure(Figure):
 
     def level_label(self, inputs: Inputs, column: str, level: str) -> str:
         """Return the label of one of a column's categories."""
-        return literal(level)
+        return inputs.level_label(self.data, column, level)
 
     def _facets(self, rows: pd.DataFrame) -> list[str]:
         if self.facet:

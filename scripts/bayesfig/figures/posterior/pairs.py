@@ -127,7 +127,7 @@ def _labels(listing: Listing) -> list[str]:
     """Return labels that keep to four fifths of a plot's width, so that those of neighbouring plots stay apart."""
     count = len(listing.names)
     room = 0.8 * 72 * theme.scale() * (_side(count) - AXIS_WIDTH) / count
-    return [fonts.wrap(listing.label(name), room, theme.em()) for name in listing.names]
+    return [fonts.wrap(listing.whole_label(name), room, theme.em()) for name in listing.names]
 
 
 def _label_depth(listing: Listing) -> float:

@@ -17,8 +17,8 @@ from bayesfig.models.proportion import ProportionProblem
 from bayesfig.plotting import marks, theme
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.stats.distributions import Binomial
-from bayesfig.text.labels import literal
 from bayesfig.text.language import _
+from bayesfig.text.names import Names
 from bayesfig.text.numbers import number
 
 MOST_TRIALS = 10_000
@@ -67,14 +67,14 @@ class BinomialFamilyFigure(ProportionFigure):
             canvas.key(ax, _("Each peak is labelled with {parameter}", parameter=self.chance_label(inputs)))
         else:
             marks.colour_bar(ax, colours, self.chance_label(inputs))
-        ax.set(xlabel=_count_label(problem), ylabel=_("Probability"))
+        ax.set(xlabel=_count_label(problem, self.display_names(inputs)), ylabel=_("Probability"))
         marks.whole_ticks(ax.xaxis)
         canvas.state({"observed": problem.successes, "trials": problem.trials})
         canvas.describe(
             _(
                 "{count} binomial distributions, with a box round the observed {tally}.",
                 count=self.points,
-                tally=tally(problem),
+                tally=tally(problem, self.display_names(inputs)),
             )
         )
 
@@ -88,10 +88,14 @@ def _dot_size(count: int) -> float:
     return 0
 
 
-def _count_label(problem: ProportionProblem) -> str:
+def _count_label(problem: ProportionProblem, names: Names) -> str:
     if problem.success is None:
         return _("Successes in {trials} trials", trials=problem.trials)
-    return _("Count of “{outcome}” in {trials} trials", outcome=literal(problem.success), trials=problem.trials)
+    return _(
+        "Count of “{outcome}” in {trials} trials",
+        outcome=names.level(problem.outcome_column, problem.success),
+        trials=problem.trials,
+    )
 
 
 def _decimals(p: float) -> int:

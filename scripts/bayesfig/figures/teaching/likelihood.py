@@ -41,7 +41,7 @@ class LikelihoodFigure(ProportionFigure):
     def draw(self, canvas: Canvas, inputs: Inputs) -> None:
         """Draw a dot at each value of p."""
         problem = self.problem(inputs)
-        name = _("Likelihood of {tally}", tally=tally(problem))
+        name = _("Likelihood of {tally}", tally=tally(problem, self.display_names(inputs)))
         p = np.linspace(0, 1, self.points)
         likelihood = problem.likelihood(p)
 
@@ -61,7 +61,9 @@ class LikelihoodFigure(ProportionFigure):
 
         peak = p[likelihood.argmax()]
         canvas.record("likelihood", x=p, y=likelihood)
-        canvas.state({"peak": peak, "highest": likelihood.max(), "data": plain(tally(problem))})
+        canvas.state(
+            {"peak": peak, "highest": likelihood.max(), "data": plain(tally(problem, self.display_names(inputs)))}
+        )
         matching = distributions.Distribution("beta", (problem.successes + 1, problem.trials - problem.successes + 1))
         canvas.state({"matching": plain(_name(matching))})
         canvas.describe(

@@ -6,8 +6,8 @@ from bayesfig.exhibits.inputs import Inputs
 from bayesfig.figures.base import ModelFigure
 from bayesfig.figures.coding import chance_of_success
 from bayesfig.models.proportion import ProportionProblem
-from bayesfig.text.labels import literal
 from bayesfig.text.language import _
+from bayesfig.text.names import UNLABELLED, Names
 from bayesfig.text.numbers import grouped
 
 
@@ -27,18 +27,22 @@ class ProportionFigure(ModelFigure):
             return model.parameter_label("p")
         return chance_of_success(model)
 
+    def display_names(self, inputs: Inputs) -> Names:
+        """Return what a reader calls the model's column and its outcomes."""
+        return inputs.model(self.model).display_names
+
     def check(self, inputs: Inputs) -> None:
         """Refuse any other kind of model."""
         self.problem(inputs)
 
 
-def tally(problem: ProportionProblem) -> str:
+def tally(problem: ProportionProblem, names: Names = UNLABELLED) -> str:
     """Return the data in a few words, such as "6 in 9". The outcome that counts is named, if it has a name."""
     if problem.success is None:
         return _("{successes} in {trials}", successes=grouped(problem.successes), trials=grouped(problem.trials))
     return _(
         "{successes} “{outcome}” in {trials}",
         successes=grouped(problem.successes),
-        outcome=literal(problem.success),
+        outcome=names.level(problem.outcome_column, problem.success),
         trials=grouped(problem.trials),
     )

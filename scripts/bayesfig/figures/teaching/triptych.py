@@ -87,7 +87,7 @@ class Triptych(ProportionFigure):
         shared_top = max(tops["prior"], tops["posterior"])
         axes[0].set(title=_("Prior"), ylabel=unit, ylim=(0, shared_top))
         axes[1].set(
-            title=_("Likelihood of {tally}", tally=tally(problem)),
+            title=_("Likelihood of {tally}", tally=tally(problem, self.display_names(inputs))),
             ylabel=_("Probability"),
             ylim=(0, tops["likelihood"] or 1),
         )

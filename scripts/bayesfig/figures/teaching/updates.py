@@ -22,8 +22,9 @@ from bayesfig.plotting import fonts, marks, theme
 from bayesfig.plotting.canvas import TICK_STEPS, Canvas
 from bayesfig.plotting.pages import Size
 from bayesfig.plotting.shape import Bars, Shape, shape_of
-from bayesfig.text.labels import literal, plain
+from bayesfig.text.labels import plain
 from bayesfig.text.language import _
+from bayesfig.text.names import Names
 from bayesfig.text.numbers import grouped, localised, number
 
 MOST_STEPS = 42  # seven rows of six panels, which fill a page
@@ -106,7 +107,7 @@ class Updates(ProportionFigure):
     def draw(self, canvas: Canvas, inputs: Inputs) -> None:
         """Draw the steps over one another, in panels or as frames."""
         problem = self.problem(inputs)
-        steps = [_step(problem, seen) for seen in _shown_steps(problem)]
+        steps = [_step(problem, seen, self.display_names(inputs)) for seen in _shown_steps(problem)]
         label = self.chance_label(inputs)
         unit = _(steps[0].shape.unit)
         for step in steps:
@@ -121,7 +122,7 @@ class Updates(ProportionFigure):
             ax = canvas.axes()
             ax.set(xlabel=label, ylabel=unit)
         if self.layout == "overlay":
-            _draw_overlay(canvas, ax, steps, _("after {tally}", tally=tally(problem)))
+            _draw_overlay(canvas, ax, steps, _("after {tally}", tally=tally(problem, self.display_names(inputs))))
         if self.layout == "animation":
             _draw_frames(canvas, ax, steps, self.title)
         ax.set(xlim=(0, 1), ylim=(0, 1.05 * max(step.shape.top for step in steps)))
@@ -149,9 +150,9 @@ def _shown_steps(problem: ProportionProblem) -> Array:
     return np.unique(evenly_spaced.round().astype(int))
 
 
-def _step(problem: ProportionProblem, seen: int) -> Step:
+def _step(problem: ProportionProblem, seen: int, names: Names) -> Step:
     so_far = problem.given(problem.observed[:seen])
-    failure, success = map(literal, problem.outcome_names)
+    failure, success = problem.outcome_labels(names)
     counts = f"{success}: {so_far.successes}, {failure}: {seen - so_far.successes}"
     outcome = ""
     if seen:

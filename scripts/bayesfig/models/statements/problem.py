@@ -85,7 +85,11 @@ class StatementsProblem(PredictingStatements):
 
     def notation(self) -> Node:
         """Return the model as a graph, with what is observed at its root."""
-        return describe(self.graph, self.statement_names)
+        return self.labelled_notation(DisplayNames())
+
+    def labelled_notation(self, names: DisplayNames) -> Node:
+        """Return the same, with these names in its meanings."""
+        return describe(self.graph, self.statement_names, names)
 
     def symbol_label(self, name: str) -> str | None:
         """Return the symbol that the diagram has, followed by any level as it is written."""

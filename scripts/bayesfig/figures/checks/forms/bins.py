@@ -11,7 +11,6 @@ import numpy as np
 from bayesfig.core.arrays import Array
 from bayesfig.figures.strata import short
 from bayesfig.plotting.outlines import midpoints
-from bayesfig.text.labels import literal
 from bayesfig.text.language import _
 
 MOST_SINGLE_COUNTS = 45  # Counts that span more are put in ranges.
@@ -47,9 +46,8 @@ class Bins:
         return np.array([np.bincount(each, minlength=len(self.values)) for each in found])
 
 
-def of_categories(scores: Array, words: tuple[str, ...]) -> Bins:
-    """Return a bin for each category, given the ascending numbers that stand for them."""
-    names = [literal(word) for word in words]
+def of_categories(scores: Array, names: list[str]) -> Bins:
+    """Return a bin for each category, given the ascending numbers that stand for them, and their labels."""
     return Bins(scores, midpoints(scores), names, dict(enumerate(names)))
 
 

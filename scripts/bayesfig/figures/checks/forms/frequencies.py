@@ -55,7 +55,8 @@ class Shares(Form):
         whole = self.whole
         problem = whole.problem
         if isinstance(problem, PredictingProblem) and problem.categories:
-            return bins.of_categories(np.array(problem.scores, float), problem.categories)
+            names = [self.model.level_label(problem.outcome, category) for category in problem.categories]
+            return bins.of_categories(np.array(problem.scores, float), names)
         scale = bins.scale_of(whole.observed)
         if scale is not None and not whole.are_counts:
             return bins.of_values(scale, whole.bounds)

@@ -17,13 +17,13 @@ from bayesfig.models.statements.notation.maths import FRACTION, Maths, Writer, b
 from bayesfig.models.statements.notation.shapes import shape_of
 from bayesfig.models.statements.notation.symbols import symbols_of
 from bayesfig.models.statements.syntax import Statement
-from bayesfig.text.labels import literal
 from bayesfig.text.language import _, ngettext
+from bayesfig.text.names import Names as DisplayNames
 
 SUMMARIES = {name for name, function in FUNCTIONS.items() if function.role == "summary"}
 
 
-def describe(graph: Graph, names: Names) -> Node:
+def describe(graph: Graph, names: Names, shown: DisplayNames) -> Node:
     """Return the model under a root that gathers what is observed, and whatever else no statement uses."""
     by_row = {*names.columns, *graph.by_row}
     for name in names.data:
@@ -40,10 +40,11 @@ def describe(graph: Graph, names: Names) -> Node:
         writer = Writer(symbols, set(nodes), by_row, observed, statement.columns)
         node = _random(randoms[name], writer) if statement.random else _definition(statement, writer)
         parents = tuple(nodes[used] for used in writer.used)
-        meaning = _meaning(statement, randoms.get(name), sizes.get(name, 0))
+        meaning = _meaning(statement, randoms.get(name), sizes.get(name, 0), shown)
+        label = shown.meaning(name, shown.column(name))
         repeated = bool(statement.indices) or name in by_row or name in observed
         nodes[name] = replace(
-            node, parents=parents, meaning=meaning, name=literal(name), repeated=repeated, position=statement.position
+            node, parents=parents, meaning=meaning, name=label, repeated=repeated, position=statement.position
         )
 
     # A constant that was only needed for a prior's numbers is left out.
@@ -75,32 +76,35 @@ def _outside_summaries(node: tree.Node) -> list[tree.Name]:
     return [name for child in node.children for name in _outside_summaries(child)]
 
 
-def _meaning(statement: Statement, random: Random | None, size: int) -> str:
+def _meaning(statement: Statement, random: Random | None, size: int, shown: DisplayNames) -> str:
     """Return how often a statement is repeated, and how the words of an outcome are counted."""
     parts = []
     if isinstance(random, Observation):
         size = random.size
         if random.success not in (None, "1"):
-            parts.append(_("1 is {outcome}", outcome=random.success))
+            parts.append(_("1 is {outcome}", outcome=shown.level(random.name, random.success)))
         if random.categories:
             parts.append(
                 _(
                     "1 is {first} and {count} is {last}",
-                    first=random.categories[0],
+                    first=shown.level(random.name, random.categories[0]),
                     count=len(random.categories),
-                    last=random.categories[-1],
+                    last=shown.level(random.name, random.categories[-1]),
                 )
             )
     if statement.indices and statement.columns != (ROW,):
         parts.insert(
             0,
             ngettext(
-                "{count} level of {column}", "{count} levels of {column}", size, column=" × ".join(statement.columns)
+                "{count} level of {column}",
+                "{count} levels of {column}",
+                size,
+                column=" × ".join(map(shown.column, statement.columns)),
             ),
         )
     elif statement.indices or isinstance(random, Observation):
         parts.insert(0, ngettext("{count} row", "{count} rows", size))
-    return literal("; ".join(parts))
+    return "; ".join(parts)
 
 
 def _left(statement: Statement, writer: Writer) -> str:
