@@ -1,0 +1,112 @@
+"""The methods say what was done, and nothing else."""
+
+import json
+import re
+from hashlib import sha256
+from math import floor
+
+import manuscripts
+import pytest
+from helpers import ROOT
+from pdflatex import needs_latex
+
+COIN = """\
+style: {formats: [png], dpi: 40}
+models:
+  coin: {kind: proportion, successes: 6, trials: 9}
+  other: {kind: proportion, successes: 6, trials: 9, prior: "beta(2, 2)", seed: 7}
+studies:
+  priors: {kind: sweep, model: coin, vary: {prior: ["beta(1, 1)", "beta(5, 5)"]}, default: false}
+figures:
+  both:
+    kind: panels
+    panels: [{kind: predictive, model: coin}, {kind: prior, model: other}]
+manuscript: true
+"""
+KINDS = """\
+data:
+  d: {values: {y: [1, 3, 2, 5], n: [9, 9, 9, 9]}}
+models:
+  bag: {kind: hypotheses, possibilities: [red_1, "50%"], evidence: [{likelihood: [1, 3]}]}
+  law: {kind: distribution, distribution: "beta(4, 12)"}
+  own: {kind: custom, file: own.py, method: grid, points: 50, vectorized: true, parameters: {a_b: [0, 1]}}
+  lines: {kind: statements, data: d, method: grid, statements: ["y ~ binomial(n, p)", "p ~ beta(2, 3)"]}
+  quick: {kind: proportion, successes: 6, trials: 9, method: quadratic}
+  walk: {kind: proportion, successes: 6, trials: 9, method: metropolis, draws: 500}
+manuscript: true
+"""
+
+
+def text(folder, model, part="paragraph"):
+    return (folder / f"results/methods/{model}.{part}.md").read_text()
+
+
+def test_a_regressions_methods_agree_with_its_records(folder):
+    manuscripts.build(folder)
+    summary = folder.summary("fit")
+    about = json.loads((folder / "results/provenance/fit/fit.json").read_text())["about"]
+    paragraph = text(folder, "fit")
+    assert "The fit used 58 rows. We dropped 2 further rows" in paragraph
+    assert "As priors we set normal(0, 2) for" in paragraph and "We left 7 priors at bayesfig's defaults" in paragraph
+    assert f"with {about['walkers']} walkers" in paragraph and f"{about['draws']:,} draws were kept" in paragraph
+    assert f"at least {floor(summary['ess_bulk'].min()):,} and {floor(summary['ess_tail'].min()):,}" in paragraph
+    assert 0 <= float(re.search(r"at most ([\d.]+),", paragraph)[1]) - summary["r_hat"].max() < 0.001
+
+    supplement = text(folder, "fit", "supplement")
+    assert re.findall(r"\| (Default|Set by the authors) \|", supplement) == [*["Default"] * 6, "Set by the authors", "Default"]
+    assert sha256((folder / "d.csv").read_bytes()).hexdigest() in supplement.replace(" ", "")
+    known = re.findall(r"^@\w+\{([^,]+),", (folder / "results/manuscript/results.bib").read_text(), re.MULTILINE)
+    assert {"bayesfig:vehtari2021"} < set(re.findall(r"\[@([^\]]+)\]", supplement)) <= set(known)
+
+
+def test_only_the_checks_that_were_built_of_this_model_are_claimed(folder):
+    folder.build(COIN)  # This builds the sweep too, but the manuscript does not keep it current.
+    coin, other = text(folder, "coin"), text(folder, "other")
+    assert "posterior predictive" in coin and "prior predictive" not in coin and "refitted" not in coin
+    assert "prior predictive" in other and "posterior predictive" not in other
+    assert "default priors we kept beta(1, 1)" in coin and "The project's random seed was 1." in coin
+    assert "we set beta(2, 2)" in other and "default" not in other and "The model's random seed was 7." in other
+    assert "emcee" not in coin and "computed exactly" in coin
+    reminders = text(folder, "coin", "supplement").partition("For the authors")[2]
+    assert "An analysis of sensitivity" in reminders and "not reported here: priors." in reminders
+
+    folder.edit("manuscript: true", "manuscript: {tables: [priors], reminders: false}")
+    folder.build(stages=["methods"])
+    assert "refitted under 2 settings: “Prior” at beta(1, 1) and beta(5, 5)." in text(folder, "coin")
+    assert "For the authors" not in text(folder, "coin", "supplement")
+
+
+@needs_latex
+def test_every_kind_of_model_has_methods_that_compile(folder):
+    folder.write("own.py", "def log_density(a_b):\n    return -a_b\n").build(KINDS)
+    expected = {
+        "bag": "finite set of possibilities",
+        "law": "without any data",
+        "own": "even grid of 50 points",
+        "lines": "we set beta(2, 3)",
+        "quick": "approximated by a normal distribution",
+        "walk": "one Metropolis chain of 500 steps",
+    }
+    for model, words in expected.items():
+        assert words in text(folder, model)
+        assert "emcee" not in text(folder, model)
+    body = "".join(rf"\input{{results/methods/{model}.supplement.tex}}" for model in expected)
+    assert manuscripts.pdflatex(folder, body).count("Details of the model") == len(expected)
+
+
+def test_numbers_and_methods_follow_the_language(folder):
+    folder.build("language: de\nmodels: {coin: {kind: proportion, successes: 6, trials: 9}}\nmanuscript: true")
+    assert manuscripts.numbers(folder)["coin.p.estimate"] == "0,64 (95-%-HDI [0,37; 0,89])"
+    assert "beta(1; 1)" in text(folder, "coin") and "We " not in text(folder, "coin")
+
+
+@needs_latex
+@pytest.mark.slow
+def test_the_tutorials_paper_compiles(folder):
+    tutorial = (ROOT / "docs/tutorial.md").read_text()
+    folder.write("mtcars.csv", (ROOT / "data/mtcars.csv").read_text())
+    folder.build("".join(re.findall(r"```yaml\n(.*?)```", tutorial, re.DOTALL)))
+    folder.write("paper.tex", re.search(r"```latex\n(.*?)```", tutorial, re.DOTALL)[1])
+    folder.command("sh", "-c", re.search(r"```sh\n(pdflatex.*?)```", tutorial, re.DOTALL)[1])
+    printed = manuscripts.text_of(folder, "paper.pdf")
+    assert "Among 32 cars, each tonne changes mileage by −" in printed and "?" not in printed
