@@ -89,6 +89,7 @@ class EvidenceTable(TableExhibit):
             if row["log_evidence"] < np.log(np.finfo(float).max):
                 facts["evidence"] = float(np.exp(row["log_evidence"]))
             sheet.state(str(name), facts)
+            sheet.facts[f"{name}.method"] = row["method"]
         return sheet
 
     def _columns(self, rows: pd.DataFrame, best: str) -> list[Column]:

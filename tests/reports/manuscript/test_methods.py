@@ -53,7 +53,11 @@ def test_a_regressions_methods_agree_with_its_records(folder):
     assert 0 <= float(re.search(r"at most ([\d.]+),", paragraph)[1]) - summary["r_hat"].max() < 0.001
 
     supplement = text(folder, "fit", "supplement")
-    assert re.findall(r"\| (Default|Set by the authors) \|", supplement) == [*["Default"] * 6, "Set by the authors", "Default"]
+    assert re.findall(r"\| (Default|Set by the authors) \|", supplement) == [
+        *["Default"] * 6,
+        "Set by the authors",
+        "Default",
+    ]
     assert sha256((folder / "d.csv").read_bytes()).hexdigest() in supplement.replace(" ", "")
     known = re.findall(r"^@\w+\{([^,]+),", (folder / "results/manuscript/results.bib").read_text(), re.MULTILINE)
     assert {"bayesfig:vehtari2021"} < set(re.findall(r"\[@([^\]]+)\]", supplement)) <= set(known)

@@ -3,19 +3,21 @@
 import re
 from collections import Counter
 from collections.abc import Mapping
+from itertools import compress
 from pathlib import Path
 
 from bayesfig.models import notation
 from bayesfig.reports.manuscript import citations
 from bayesfig.reports.manuscript.parts import Block, Bullets, FigureFloat, Grid, Heading, TableFloat
 from bayesfig.text import latex
-from bayesfig.text.labels import plain
 
 MACROS = Path(__file__).with_name("macros.tex")
 ALIGNMENTS = {"left": "l", "right": "r"}
 SECTIONS = {1: "subsection", 2: "subsubsection"}
 # A table that cannot be scaled wraps its columns of text once a row has more characters than fit on a line.
-LINE_CHARACTERS = 80
+LINE_CHARACTERS = 72
+UNBROKEN = 18  # characters in a cell that reads better on one line
+GAP = 3  # characters' worth of space between columns
 
 
 def results(numbers: Mapping[str, str], figures: list[FigureFloat], tables: list[TableFloat]) -> str:
@@ -74,17 +76,18 @@ def _long_table(grid: Grid, caption: str = "") -> str:
 
 
 def _columns(grid: Grid) -> str:
-    """Return the columns of a long table. If it is too wide, those of text share what the numbers leave of a line."""
-    widths = [max(len(plain(cell)) for cell in column) + 2 for column in zip(grid.headings, *grid.rows, strict=True)]
-    of_text = sum(width for width, side in zip(widths, grid.alignments, strict=True) if side == "left")
-    room = max(LINE_CHARACTERS - (sum(widths) - of_text), LINE_CHARACTERS / 4)
+    """Return the columns of a long table. If it is too wide, those of long text share what the rest leave of a line."""
+    wraps = [side == "left" and length > UNBROKEN for side, length in zip(grid.alignments, grid.lengths, strict=True)]
+    widths = [length + GAP for length in grid.lengths]
+    of_text = sum(compress(widths, wraps))
+    room = max(LINE_CHARACTERS - (sum(widths) - of_text), UNBROKEN)
     columns = ""
-    for width, side in zip(widths, grid.alignments, strict=True):
-        if side == "right" or of_text <= room:
-            columns += ALIGNMENTS[side]
-        else:
+    for width, side, is_wrapped in zip(widths, grid.alignments, wraps, strict=True):
+        if is_wrapped and of_text > room:
             share = width / of_text * room / LINE_CHARACTERS
             columns += rf">{{\raggedright\arraybackslash}}p{{\dimexpr{share:.3f}\linewidth-2\tabcolsep}}"
+        else:
+            columns += ALIGNMENTS[side]
     return columns
 
 

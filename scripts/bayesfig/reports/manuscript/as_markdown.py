@@ -39,9 +39,8 @@ def _block(block: Block) -> str:
 def _table(grid: Grid) -> str:
     # Where a table must wrap, Pandoc gives each column a width in proportion to its dashes.
     rules = []
-    for side, column in zip(grid.alignments, zip(grid.headings, *grid.rows, strict=True), strict=True):
-        width = max(len(plain(cell)) for cell in column)
-        rules.append(ALIGNMENTS[side].format("-" * (width + 3)))
+    for side, length in zip(grid.alignments, grid.lengths, strict=True):
+        rules.append(ALIGNMENTS[side].format("-" * (length + 3)))
     rows = [list(map(_text, grid.headings)), rules, *(list(map(_text, row)) for row in grid.rows)]
     table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
     return "\n\n".join([table, *map(_prose, grid.notes)])

@@ -131,11 +131,15 @@ def _add_table(document: Document, source: TableFloat) -> None:
 
 def _widths(grid: Grid) -> list[float]:
     """Return each column's width in inches: enough for its longest cell, if the page allows."""
-    widths = []
-    for column in zip(grid.headings, *grid.rows, strict=True):
-        widths.append(CELL_PADDING + CHARACTER_WIDTH * max(len(plain(cell)) for cell in column))
-    scale = min(1, TEXT_WIDTH / sum(widths))
-    return [scale * width for width in widths]
+    widths = [CELL_PADDING + CHARACTER_WIDTH * length for length in grid.lengths]
+    # The widest columns give way first, so that text wraps before a number does.
+    room = TEXT_WIDTH
+    for position, width in enumerate(sorted(widths)):
+        share = room / (len(widths) - position)
+        if width > share:
+            return [min(each, share) for each in widths]
+        room -= width
+    return widths
 
 
 def _rule_and_describe(table: Table, alt: str) -> None:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from bayesfig.models.notation import Node
+from bayesfig.text.labels import plain
 
 MOST_FLOATING_ROWS = 36  # A table with more would not fit on a page, so it must be free to break.
 
@@ -15,6 +16,12 @@ class Grid:
     rows: list[list[str]]
     alignments: list[str]
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def lengths(self) -> list[int]:
+        """The number of characters in each column's longest cell."""
+        columns = zip(self.headings, *self.rows, strict=True)
+        return [max(len(plain(cell)) for cell in column) for column in columns]
 
     @property
     def is_long(self) -> bool:

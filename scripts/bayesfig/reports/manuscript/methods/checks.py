@@ -4,12 +4,14 @@ from bayesfig.core.arrays import generator
 from bayesfig.reports.manuscript.citations import cite
 from bayesfig.reports.manuscript.methods.analysis import Analysis, Shown
 from bayesfig.reports.manuscript.methods.model import MOST_NAMED, in_quotes
+from bayesfig.stats.power_scaling import SENSITIVE
 from bayesfig.studies.calibration import Calibration
+from bayesfig.studies.power import Power
 from bayesfig.studies.sweep import Sweep, setting_label
 from bayesfig.studies.verdict import Verdict
 from bayesfig.text.labels import literal, series
 from bayesfig.text.language import _, ngettext
-from bayesfig.text.numbers import grouped
+from bayesfig.text.numbers import as_written, grouped
 
 # The kinds of figure and table that the methods speak of.
 KINDS = ("prior", "predictive", "truth", "loo", "evidence", "savage_dickey", "sensitivity")
@@ -49,7 +51,7 @@ def of_computation(analysis: Analysis) -> list[str]:
 
 
 def comparisons(analysis: Analysis) -> list[str]:
-    """Speak of cross-validation and of Bayes factors."""
+    """Speak of cross-validation, of Bayes factors and of power."""
     sentences = []
     for table in analysis.showing("loo"):
         sentences += _cross_validation(analysis.bound.name, table)
@@ -58,9 +60,17 @@ def comparisons(analysis: Analysis) -> list[str]:
             sentences.append(_("The model was compared with {models} by their marginal likelihoods.", models=others))
         else:
             sentences.append(_("The model's marginal likelihood was computed."))
+        if table.facts.get(f"{analysis.bound.name}.method") == "bridge":
+            sentences.append(
+                _("The marginal likelihood was estimated by bridge sampling {citation}.", citation=cite("meng1996"))
+            )
     if analysis.showing("savage_dickey"):
         citation = cite("wagenmakers2010")
         sentences.append(_("A Bayes factor was found by the Savage–Dickey ratio {citation}.", citation=citation))
+    for each in analysis.studies:
+        if isinstance(each.study, Power):
+            fields = {"total": grouped(each.study.simulations), "sizes": series(map(grouped, each.study.sizes))}
+            sentences.append(_("Power was estimated from {total} simulated data sets of size {sizes}.", **fields))
     return list(dict.fromkeys(sentences))
 
 
@@ -96,12 +106,25 @@ def sensitivity(analysis: Analysis) -> list[str]:
     if analysis.showing("sensitivity"):
         citation = cite("kallioinen2024")
         sentences.append(_("Sensitivity to the prior was examined by power-scaling {citation}.", citation=citation))
+        sentences.append(_flagged(analysis))
     for each in analysis.studies:
         if isinstance(each.study, Sweep):
             settings = "; ".join(_varied(analysis, each.study, key) for key in each.study.vary)
             fields = {"fits": grouped(each.study.tasks), "settings": settings}
             sentences.append(_("The model was refitted under {fits} settings: {settings}.", **fields))
     return sentences
+
+
+def _flagged(analysis: Analysis) -> str:
+    """Say which of the quantities that were power-scaled the diagnostic finds sensitive to the prior."""
+    flagged = []
+    for name in analysis.summary.index:
+        if any(each.facts.get(f"{name}.prior", 0) >= SENSITIVE for each in analysis.showing("sensitivity")):
+            flagged.append(in_quotes(analysis.bound.parameter_label(name)))
+    threshold = as_written(SENSITIVE)
+    if not flagged:
+        return _("The diagnostic stayed below {threshold} for each quantity that was examined.", threshold=threshold)
+    return _("The diagnostic reached {threshold} for {names}.", threshold=threshold, names=series(flagged))
 
 
 def _varied(analysis: Analysis, sweep: Sweep, key: str) -> str:

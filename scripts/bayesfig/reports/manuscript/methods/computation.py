@@ -38,9 +38,7 @@ def method(analysis: Analysis) -> list[str]:
             return [_("The posterior was evaluated on an even grid of {points} points a side.", points=points_text)]
         return [_("The posterior was evaluated on a fine grid that covers its modes and tails.")]
     if about["method"] == "quadratic":
-        return [
-            _("The posterior was approximated by a normal distribution at its mode, which is poor if it is skewed.")
-        ]
+        return [_("The posterior was approximated by a normal distribution at its mode.")]
     if about["method"] == "metropolis":
         demonstration = _(
             "The posterior was sampled by one Metropolis chain of {steps} steps, for demonstration, with no warm-up. "

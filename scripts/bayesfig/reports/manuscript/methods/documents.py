@@ -44,7 +44,7 @@ def supplement(analysis: Analysis, *, reminders: bool) -> list[Block]:
         _("The model"): of_model,
         _("Computation"): _joined(*(topic(analysis) for topic in computed)),
         _("The posterior"): [*posterior, computation.table_of_estimates(analysis)],
-        _("Comparisons"): _joined(checks.comparisons(analysis)),
+        _("Comparisons and decisions"): _joined(checks.comparisons(analysis)),
         _("Sensitivity"): _joined(checks.sensitivity(analysis)),
         _("Reproducibility"): _joined(computation.seed_and_software(analysis), computation.reproduction(analysis)),
     }

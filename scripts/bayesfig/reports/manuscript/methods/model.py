@@ -108,6 +108,10 @@ def priors(analysis: Analysis) -> list[str]:
     """Say which priors the author set, and which were defaults."""
     if isinstance(analysis.bound.model, Plain):
         return []
+    if isinstance(analysis.bound.problem, HypothesesProblem):
+        if analysis.bound.problem.default_priors:
+            return [_("By default, they had equal prior probabilities.")]
+        return [_("We set their prior probabilities to {shares}.", shares=series(_priors(analysis).values()))]
     defaults = analysis.bound.problem.default_priors
     stated = {name: prior for name, prior in _priors(analysis).items() if name not in defaults}
     assumed = {name: prior for name, prior in _priors(analysis).items() if name in defaults}
