@@ -42,7 +42,7 @@ calibration: $(READY)
 
 docs: $(READY)
 	$(RUN) snakemake all height_weight_calibration
-	for example in lighthouse statements simulation $(GUIDES); do (cd examples/$$example && $(RUN) bayesfig run) || exit 1; done
+	for example in lighthouse statements simulation course $(GUIDES); do (cd examples/$$example && $(RUN) bayesfig run) || exit 1; done
 	$(RUN) python docs/generate.py --pictures
 
 .venv/ready: pyproject.toml constraints.txt

@@ -23,7 +23,7 @@ from bayesfig.data.dataset import DataSet
 from bayesfig.data.design import DesignColumn
 from bayesfig.exhibits.base import Exhibit
 from bayesfig.figures.base import Figure
-from bayesfig.inference.settings import Sampler
+from bayesfig.inference.settings import Metropolis, Sampler
 from bayesfig.models.base import Model
 from bayesfig.models.derived_sets import SETS, AveragedSet, DerivedSet
 from bayesfig.models.hypotheses import Evidence
@@ -37,7 +37,14 @@ from bayesfig.tables.kinds import AnyTable
 from PIL import Image
 
 ROOT = Path(__file__).parents[1]
-EXAMPLES = ["", "examples/lighthouse", "examples/repeated-measures", "examples/meta-analysis", "examples/simulation"]
+EXAMPLES = [
+    "",
+    "examples/lighthouse",
+    "examples/repeated-measures",
+    "examples/meta-analysis",
+    "examples/simulation",
+    "examples/course",
+]
 PICTURE_DPI = 110
 GUIDE_DPI = 150
 # A page shows the figure or table TARGET of the project examples/NAME as docs/images/NAME/TARGET.png.
@@ -89,6 +96,7 @@ def config_page():
         "cannot be priors. Inside `{ }` or `[ ]`, put a distribution in quotes, or YAML splits it at the comma.",
         f"## Models\n\nEvery kind has these keys. See also [models.md](models.md).\n\n{options(Model, Listed)}",
         f"`sampler` has:\n\n{options(Sampler)}",
+        f"`metropolis` has:\n\n{options(Metropolis)}",
         "A set under `derived` has one of the keys " + ", ".join(f"`{key}`" for key in SETS) + ". "
         "See also [quantities.md](quantities.md).",
         *(f"With `{key}`: {inspect.getdoc(spec)}\n\n{options(spec, spec.__base__)}" for key, spec in SETS.items()),

@@ -15,6 +15,7 @@ from bayesfig.core.arrays import generator
 from bayesfig.core.errors import UserError, require
 from bayesfig.core.spec import Spec, listed
 from bayesfig.data.table import Table
+from bayesfig.exhibits.caveats import caveat
 from bayesfig.models.base import prior_text
 from bayesfig.models.derived_sets import Entries
 from bayesfig.quantities import export, fitting
@@ -146,6 +147,8 @@ class Fit(FittedModel):
 
     def _footnotes(self) -> list[str]:
         notes = list(self.draws.about["notes"])
+        if warning := caveat(self.draws.about["method"], self.draws):
+            notes.insert(0, f"{warning}.")
         hidden = len(self.parameters) - len(self._shown())
         if hidden:
             notes.append(f"summary() has {hidden:,} more parameters.")

@@ -55,6 +55,7 @@ def fit(
         tables = named_tables(data_sets or {}, settings.seed)
 
         problem = declaration.bind(table)
+        declaration.check_method(problem)
         bound = BoundModel(MODEL_NAME, declaration, problem, labels, tables=tables)
         bound.derivation.check()
         bound.check_labels()

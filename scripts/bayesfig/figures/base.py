@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from bayesfig.core.errors import UserError
 from bayesfig.core.spec import Name, Number, Range, Text
 from bayesfig.exhibits.base import Exhibit
+from bayesfig.exhibits.caveats import caveats
 from bayesfig.exhibits.inputs import Inputs
 from bayesfig.figures.axis_keys import AXIS_KEYS as AXIS_KEYS
 from bayesfig.figures.axis_keys import AxisKeys, Scale
@@ -47,6 +48,18 @@ class Figure(Exhibit):
             keys.check()
         return self
 
+    @property
+    def needs_caveats(self) -> bool:
+        """Whether a remark must say so if it shows an approximation or a demonstration, as `draw` itself does not."""
+        return True
+
+    @property
+    def x_view(self) -> tuple[float, float] | None:
+        """The range of the x axis if the config sets it, across which a curve must then be worked out."""
+        if self.xlim is None:
+            return None
+        return self.xlim[0], self.xlim[1]
+
     def natural_size(self, inputs: Inputs) -> Size:
         """Return the width and height, in inches, that suit it in a book. No draws can be read yet."""
         return SINGLE
@@ -75,6 +88,9 @@ class Figure(Exhibit):
         self.draw(canvas, inputs)
         if self.legend not in (None, "none") and len(canvas.page.legend_places) == places_before:
             raise UserError("this figure has no legend to place", "legend")
+        if self.needs_caveats:
+            for remark in caveats(self, inputs):
+                canvas.key(None, remark)
         for keys in self._axis_keys():
             keys.apply(canvas)
         if self.title is not None and canvas.single:
@@ -94,6 +110,20 @@ class ModelFigure(Figure):
     """A figure of one model."""
 
     model: Name = Field(description="The model.")
+
+
+class ParameterFigure(ModelFigure):
+    """A figure of one parameter of one model."""
+
+    parameter: Text | None = Field(None, description="The parameter, if the model has several.")
+
+    def chosen(self, inputs: Inputs) -> str:
+        """Return the parameter's name."""
+        return inputs.model(self.model).select_one(self.parameter)
+
+    def check(self, inputs: Inputs) -> None:
+        """Refuse a parameter that the model does not have."""
+        self.chosen(inputs)
 
 
 class OutcomeFigure(ModelFigure):

@@ -10,6 +10,7 @@ from bayesfig.figures.base import Figure
 # Each is "module:class". The manual lists them in this order.
 KINDS = [
     "bayesfig.figures.posterior.marginals:PosteriorFigure",
+    "bayesfig.figures.posterior.overlay:Overlay",
     "bayesfig.figures.posterior.forest:Forest",
     "bayesfig.figures.posterior.pairs:Pairs",
     "bayesfig.figures.posterior.regression:RegressionFigure",
@@ -31,6 +32,9 @@ KINDS = [
     "bayesfig.figures.teaching.likelihood:LikelihoodFigure",
     "bayesfig.figures.teaching.binomial_family:BinomialFamilyFigure",
     "bayesfig.figures.teaching.triptych:Triptych",
+    "bayesfig.figures.teaching.loss:LossFigure",
+    "bayesfig.figures.teaching.mixture:MixtureFigure",
+    "bayesfig.figures.teaching.walk:WalkFigure",
     "bayesfig.figures.checks.sweep:SweepFigure",
     "bayesfig.figures.checks.calibration:CalibrationFigure",
     "bayesfig.figures.checks.power:PowerFigure",

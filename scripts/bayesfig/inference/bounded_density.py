@@ -52,18 +52,21 @@ class BoundedDensity:
         """The number of parameters."""
         return len(self.bounds.lower)
 
-    def free_log_density(self, free: Array) -> Array:
-        """Return the log density of unbounded points (point, coordinate), as (point,).
+    def log_density_inside(self, values: Array) -> Array:
+        """Return the log density at any points (point, parameter), as (point,).
 
         The model is only ever asked about finite values that are strictly inside their bounds.
         """
-        values = self.bounds.constrain(free)
         inside = np.flatnonzero(self.bounds.contain(values))
-        result = np.full(len(free), -np.inf)
+        result = np.full(len(values), -np.inf)
         for start in range(0, len(inside), MOST_POINTS):
             batch = inside[start : start + MOST_POINTS]
             result[batch] = self.log_density(values[batch])
-        return result + self.bounds.log_slopes(free).sum(axis=1)
+        return result
+
+    def free_log_density(self, free: Array) -> Array:
+        """Return the log density of unbounded points (point, coordinate), as (point,)."""
+        return self.log_density_inside(self.bounds.constrain(free)) + self.bounds.log_slopes(free).sum(axis=1)
 
     def target(self, rng: Generator, known: Mode | None = None) -> Target:
         """Search for the modes, beside one that may be known, and return the density in unbounded coordinates."""

@@ -1,9 +1,9 @@
-"""The config's `sampler` key."""
+"""The config's `sampler` and `metropolis` keys."""
 
 from pydantic import Field
 
 from bayesfig.core import limits
-from bayesfig.core.spec import Spec
+from bayesfig.core.spec import Number, Positive, Spec, Text
 
 # The tail ESS must reach this share of the bulk target. The ends of an interval rest on it, not on the bulk ESS.
 TAIL_SHARE = 0.4
@@ -25,3 +25,14 @@ class Sampler(Spec):
     def tail_ess(self) -> float:
         """The tail ESS that every parameter must reach."""
         return TAIL_SHARE * self.ess
+
+
+class Metropolis(Spec):
+    """How a demonstration chain walks. Its length is the model's `draws`."""
+
+    proposal_sd: Positive | dict[Text, Positive] | None = Field(
+        None, description="The sd of a proposed step: one for all parameters, or one by name. By default, a good one."
+    )
+    start: Text | dict[Text, Number] | None = Field(
+        None, description="A number, one by name for each parameter, or a possibility. By default, near the mode."
+    )

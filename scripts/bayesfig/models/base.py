@@ -5,30 +5,33 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from math import inf
 from types import MappingProxyType
-from typing import ClassVar, Literal, Self, get_args
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from bayesfig.core import limits
 from bayesfig.core.arrays import Array, Generator
-from bayesfig.core.errors import UserError
+from bayesfig.core.errors import UserError, require, within
 from bayesfig.core.spec import Listed, Name, Seed
 from bayesfig.data.table import Table
 from bayesfig.inference.bounded_density import BoundedDensity
-from bayesfig.inference.settings import Sampler
+from bayesfig.inference.settings import Metropolis, Sampler
 from bayesfig.inference.target import Target, guarded
 from bayesfig.models.derived_sets import Entries, Predictions
 from bayesfig.models.joint import Joint
 from bayesfig.models.notation import Node
 from bayesfig.models.stand_ins import Levels, in_words, with_cells
 from bayesfig.models.transformed import OutcomeTransform
+from bayesfig.stats.distributions import Distribution
 from bayesfig.stats.draws import Draws, Parameter
-from bayesfig.stats.summaries import Marginal
+from bayesfig.stats.summaries import Exact, Marginal
 from bayesfig.text.labels import Label, literal
 from bayesfig.text.names import UNLABELLED, Names
 
-Method = Literal["exact", "grid", "emcee"]
+Method = Literal["exact", "grid", "emcee", "quadratic", "metropolis"]
+# Whatever shows their results says how far they can be trusted.
+TEACHING_METHODS = ("quadratic", "metropolis")
 
 DEFAULT_DRAWS = 10_000
 
@@ -157,9 +160,31 @@ class Problem(ABC):
     def draw_prior(self, count: int, rng: Generator) -> Array | None:
         """Return draws from the prior as (draw, parameter), or None if it is improper."""
 
+    def conjugate_posteriors(self) -> list[Distribution] | None:
+        """Return the posterior of each free parameter, if all are independent and their priors are conjugate."""
+        return None
+
     def exact(self, count: int, rng: Generator) -> tuple[list[Marginal], Array]:
         """Return each parameter's exact posterior, and independent draws as (draw, parameter)."""
-        raise NotImplementedError
+        posteriors = self.conjugate_posteriors()
+        if posteriors is None:
+            raise UserError("these data and priors give no exact posterior; use grid or emcee", "method")
+        draws = np.column_stack([posterior.draw(rng, count) for posterior in posteriors])
+        return [Exact(posterior) for posterior in posteriors], draws
+
+    def check_walk(self, settings: Metropolis) -> None:
+        """Refuse a demonstration chain's settings unless they give each free parameter a possible number."""
+        names = [parameter.name for parameter in self.free_parameters]
+        with within("proposal_sd"):
+            for_each(settings.proposal_sd, names)
+        with within("start"):
+            start = for_each(settings.start, names)
+            if start is None:
+                return
+            for parameter, value in zip(self.free_parameters, start, strict=True):
+                low, high = parameter.bounds
+                if not low < value < high:
+                    raise UserError(f"'{parameter.name}' must start between {low:g} and {high:g}")
 
     def bounded_density(self) -> BoundedDensity:
         """Return the log posterior, up to a constant, with the parameters' bounds. Any method can work from this."""
@@ -271,6 +296,23 @@ class Problem(ABC):
         return log_prior, self.bounded_density().log_density(values) - log_prior
 
 
+def for_each(given: float | str | Mapping[str, float] | None, names: list[str]) -> Array | None:
+    """Return a number for each of these parameters, from one for them all or one under each name, if any is given."""
+    if given is None:
+        return None
+    if not isinstance(given, Mapping):
+        try:
+            return np.full(len(names), float(given))
+        except ValueError:
+            raise UserError("give a number, or one under each parameter's name") from None
+    for name in given:
+        require("parameter", name, names, name)
+    for name in names:
+        if name not in given:
+            raise UserError(f"give a number for '{name}' too")
+    return np.array([given[name] for name in names], float)
+
+
 def prior_text(priors: Mapping[str, str], name: str) -> str:
     """Return a parameter's prior from a problem's `priors`, which may have it under the name of its vector."""
     return priors.get(name) or priors.get(name.partition("[")[0], "")
@@ -283,11 +325,12 @@ class Model(Listed):
     data: Name | None = Field(None, description="The data set.")
     method: Method | None = None
     sampler: Sampler = Field(Sampler(), description="For emcee: `ess`, `r_hat` and `max_steps`.")
+    metropolis: Metropolis = Field(Metropolis(), description="For that method: `proposal_sd` and `start`.")
     draws: int = Field(
         DEFAULT_DRAWS,
         ge=10,
         le=limits.DRAWS,
-        description="Independent draws from an exact or grid posterior. With emcee, it raises `sampler.ess` to match.",
+        description="Independent draws, or the length of a Metropolis chain. With emcee, it raises `sampler.ess`.",
     )
     seed: Seed | None = Field(None, description="Its own seed, in place of one made from the root seed.")
     derived: Entries = Field(
@@ -299,6 +342,10 @@ class Model(Listed):
 
     @model_validator(mode="after")
     def _method_uses_its_keys(self) -> Self:
+        if self.solved_by == "metropolis":
+            limits.enforce(self.draws, limits.METROPOLIS_STEPS, "steps of a Metropolis chain", "draws")
+        elif self.metropolis != Metropolis():
+            raise UserError(f"this needs `method: metropolis`, and the method is {self.solved_by}", "metropolis")
         if self.solved_by != "emcee":
             if self.sampler != Sampler():
                 raise UserError(f"`sampler` is for emcee, and this model's method is {self.solved_by}", "sampler")
@@ -306,9 +353,8 @@ class Model(Listed):
         if self.draws == DEFAULT_DRAWS:
             return self
         limits.enforce(self.draws, limits.DRAWS // 5, "effective draws from emcee", "draws")
-        # Where a kind has other methods, its models often share a `draws` by YAML's `<<`. It is then just a minimum.
-        methods = get_args(type(self).model_fields["method"].annotation)
-        if self.draws < self.sampler.ess and methods == ("emcee",):
+        # Where a kind has a grid too, its models often share a `draws` by YAML's `<<`. It is then just a minimum.
+        if self.draws < self.sampler.ess and self.kind == "regression":
             raise UserError(
                 f"emcee runs until it has {self.sampler.ess:,} effective draws; for fewer, lower `ess` under `sampler`",
                 "draws",
@@ -352,6 +398,15 @@ class Model(Listed):
     def cost_per_row(self) -> float:
         """The work that each row adds to one evaluation of the posterior, where a logistic regression's is 1."""
         return 1.0
+
+    def check_method(self, problem: Problem) -> None:
+        """Refuse a method for teaching that does not suit the model as it is bound."""
+        if self.solved_by in TEACHING_METHODS and self.kind != "hypotheses":
+            what = f"parameters for the {self.solved_by} method"
+            limits.enforce(len(problem.free_parameters), limits.TAUGHT_PARAMETERS, what, "method")
+        if self.solved_by == "metropolis":
+            with within("metropolis"):
+                problem.check_walk(self.metropolis)
 
     def bind_to_design(self, design: Table, outcomes: list[str] | None, levels: Levels) -> Problem:
         """Return the model at rows that may lack its outcomes, in order to simulate those.

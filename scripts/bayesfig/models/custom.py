@@ -75,7 +75,9 @@ class Custom(Model):
     missing: Literal["error", "drop"] = Field("error", description="What to do with a row that has a gap.")
     simulator: str | None = Field(None, description="A function that also takes `rng`, and returns a new `outcome`.")
     outcome: Text | None = Field(None, description="The column that `simulator` replicates.")
-    method: Literal["grid", "emcee"] = Field("emcee", description="A grid takes up to three parameters.")
+    method: Literal["grid", "emcee", "quadratic", "metropolis"] = Field(
+        "emcee", description="A grid takes up to three parameters."
+    )
     points: int | None = Field(None, ge=2, description="An even grid of this many points a side, between the bounds.")
 
     ordered_keys = ("parameters", "derived")
@@ -160,6 +162,12 @@ class CustomProblem(Problem):
         if self.data is not None:
             arguments["data"] = self.data
         return arguments
+
+    def log_prior(self, values: Array) -> Array | None:
+        """Return the log density of the prior as (draw,), or None if the user's function may hold part of it."""
+        if self.flat_priors:
+            return None
+        return self._log_prior(values[:, : len(self.parameters)])
 
     def _log_prior(self, points: Array) -> Array:
         each = [prior.log_density(values) for prior, values in zip(self.distributions.values(), points.T, strict=True)]

@@ -10,6 +10,7 @@ from bayesfig.core.arrays import Array, Generator
 from bayesfig.core.errors import UserError, require, within
 from bayesfig.core.spec import Positive, Text
 from bayesfig.data.table import Table
+from bayesfig.inference.settings import Metropolis
 from bayesfig.models.base import Model, Problem
 from bayesfig.models.evidence import Bag, Evidence, Weight
 from bayesfig.models.notation import Node, tex_number
@@ -38,7 +39,7 @@ class Hypotheses(Model):
     parameter: Text = Field(
         DEFAULT_PARAMETER, description="The name of the quantity, if the possibilities are numbers."
     )
-    method: Literal["exact"] = "exact"
+    method: Literal["exact", "metropolis"] = Field("exact", description="A chain steps between neighbours in the list.")
     data: None = None
 
     @model_validator(mode="after")
@@ -205,6 +206,30 @@ class HypothesesProblem(Problem):
         """Return the log prior and the log likelihood of the possibility that each draw has chosen, as (draw,)."""
         chosen = values[:, -len(self.possibilities) :].argmax(axis=1)
         return _log(self.beliefs[0])[chosen], np.sum(self.log_likelihoods, axis=0)[chosen]
+
+    def check_walk(self, settings: Metropolis) -> None:
+        """Refuse a walk that starts on an impossible possibility, or that could not reach all the others."""
+        if settings.proposal_sd is not None:
+            raise UserError("a walk over hypotheses proposes a neighbour in the list, so it has no sd", "proposal_sd")
+        if isinstance(settings.start, dict):
+            raise UserError("give one of the possibilities", "start")
+        if settings.start is not None:
+            require("possibility", settings.start, self.possibilities, "start")
+        belief = self.beliefs[-1]
+        if belief[self.start_of_walk] == 0:
+            raise UserError("that possibility is ruled out, so a walk cannot start from it", "start")
+        first, last = np.flatnonzero(belief)[[0, -1]]
+        for position in range(first, last):
+            if belief[position] == 0:
+                raise UserError(f"a walk could not cross '{self.possibilities[position]}', which is ruled out")
+
+    @property
+    def start_of_walk(self) -> int:
+        """The position of the possibility from which a Metropolis chain sets out: by default the most probable."""
+        start = self.model.metropolis.start
+        if isinstance(start, str):
+            return self.possibilities.index(start)
+        return int(self.beliefs[-1].argmax())
 
     def replicate(self, values: Array, rows: Array, rng: Generator) -> Array:
         """Return new marbles or measurements, as (draw, row)."""

@@ -22,10 +22,10 @@ from bayesfig.inference.bounds import Bounds
 from bayesfig.models.base import Method, Model, Problem
 from bayesfig.models.notation import Node, prior_node, symbol_for
 from bayesfig.models.stand_ins import Levels, with_stand_in
-from bayesfig.stats import distributions, summaries
+from bayesfig.stats import conjugates, distributions, summaries
 from bayesfig.stats.distributions import Binomial, Distribution, PriorText
 from bayesfig.stats.draws import Parameter
-from bayesfig.stats.summaries import Exact, Marginal
+from bayesfig.stats.summaries import Marginal
 from bayesfig.text.labels import literal, series
 from bayesfig.text.language import _
 from bayesfig.text.names import Names
@@ -81,7 +81,7 @@ class Proportion(Model):
 
     @model_validator(mode="after")
     def _suits_method(self) -> Self:
-        is_conjugate = _beta_shapes(self.prior_distribution) is not None
+        is_conjugate = conjugates.beta_shapes(self.prior_distribution) is not None
         if self.method == "exact" and not is_conjugate:
             raise UserError("only a beta or uniform prior has an exact posterior; use grid or emcee", "method")
         if self.points and self.solved_by != "grid":
@@ -113,7 +113,7 @@ class Proportion(Model):
         """The method that is written, or else the exact one if the prior is conjugate, or else a grid."""
         if self.method:
             return self.method
-        if self.points or _beta_shapes(self.prior_distribution) is None:
+        if self.points or conjugates.beta_shapes(self.prior_distribution) is None:
             return "grid"
         return "exact"
 
@@ -138,15 +138,6 @@ class Proportion(Model):
         if self.column not in design.names:
             design = with_stand_in(design, self.column, levels, self.success)
         return self.bind(design)
-
-
-def _beta_shapes(prior: Distribution) -> tuple[float, ...] | None:
-    """Return a and b if the prior is a beta distribution, perhaps truncated. A uniform one is beta(1, 1)."""
-    if prior.name == "beta":
-        return prior.values
-    if prior.name == "uniform":
-        return 1.0, 1.0
-    return None
 
 
 def _as_table(model: Proportion) -> Table:
@@ -256,23 +247,18 @@ class ProportionProblem(Problem):
         marginals, _ = grid.even_grid(self.bounded_density(), points, 1, generator(0))
         return marginals[0]
 
-    def _conjugate_posterior(self) -> Distribution | None:
-        shapes = _beta_shapes(self.prior)
-        if shapes is None:
+    def conjugate_posteriors(self) -> list[Distribution] | None:
+        """Return the beta posterior, if the prior is a beta or a uniform one."""
+        posterior = conjugates.of_chance(self.prior, self.successes, self.trials - self.successes)
+        if posterior is None:
             return None
-        a, b = shapes
-        failures = self.trials - self.successes
-        try:
-            return Distribution("beta", (a + self.successes, b + failures)).within(*self.prior.bounds)
-        except UserError:  # The data lie so far outside the prior's range that only logs can hold the numbers.
-            return None
+        return [posterior]
 
     def exact(self, count: int, rng: Generator) -> tuple[list[Marginal], Array]:
         """Return the beta posterior, or else one on a fine grid, with draws as (draw, 1)."""
-        posterior = self._conjugate_posterior()
-        if posterior is None:
+        if self.conjugate_posteriors() is None:
             return grid.fine_grid(self.bounded_density(), count, rng)
-        return [Exact(posterior)], posterior.draw(rng, count)[:, None]
+        return super().exact(count, rng)
 
     def exact_log_evidence(self) -> float | None:
         """Return log(likelihood · prior / posterior), which is the same at every p, if the prior is conjugate."""

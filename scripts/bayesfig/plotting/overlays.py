@@ -1,6 +1,7 @@
 """Several distributions on one axis."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -35,6 +36,7 @@ class Series:
     filled: bool = False
     framed: bool = True  # whether the x axis must hold it; a vague prior would squash all the others
     marker: str = "o"  # of a grid's points
+    slide: str = ""  # the layer of the figure in which slides reveal it; by default it is always there
 
 
 def common_view(marginals: Sequence[Marginal], include: Sequence[float] = ()) -> View:
@@ -45,6 +47,8 @@ def common_view(marginals: Sequence[Marginal], include: Sequence[float] = ()) ->
     if np.ptp(bounds) < WIDEST_VIEW * (high - low):
         low = min(low, bounds.min())
         high = max(high, bounds.max())
+    if not all(map(outlines.is_bars, marginals)):  # Only bars need room beyond their bounds.
+        low, high = np.clip([low, high], bounds.min(), bounds.max())
     margin = MARK_MARGIN * np.ptp([low, high, *include])
     for value in include:
         if value < low:
@@ -60,26 +64,30 @@ def overlay(
     series: Sequence[Series],
     view: View | None = None,
     include: Sequence[float] = (),
+    *,
+    shared_legend: bool = False,
     **columns: Any,
 ) -> View:
     """Draw, record and name each series, fit the axes to them, and return the range of the x axis.
 
     Discrete distributions are bars side by side. Beside a density, one is its points, at their mass per unit length.
-    `columns` are added to each row of the figure's CSV.
+    With `shared_legend`, the names go in the legend of the whole canvas. `columns` are added to the figure's CSV.
     """
     as_bars = all(outlines.is_bars(each.marginal) for each in series)
     if view is None:
         view = common_view([each.marginal for each in series if each.framed], include)
+    owner = None if shared_legend else ax
     top = 0.0
     for position, each in enumerate(series):
-        if as_bars:
-            x, y, handles = _draw_bars(ax, series, position)
-        else:
-            x, y, handles = _draw_curve(ax, each, view)
+        with canvas.layer(each.slide) if each.slide else nullcontext():
+            if as_bars:
+                x, y, handles = _draw_bars(ax, series, position)
+            else:
+                x, y, handles = _draw_curve(ax, each, view)
+            if each.label:
+                canvas.key(owner, each.label, *handles)
         top = max(top, y.max())
         canvas.record(each.layer, **columns, x=x, y=y)
-        if each.label:
-            canvas.key(ax, each.label, *handles)
     ax.set(xlim=view, ylim=(0, HEADROOM * top or 1), ylabel=_("Density"))
     if as_bars:
         ax.set_ylabel(_("Probability"))

@@ -10,7 +10,8 @@ from bayesfig.core.arrays import Array, Generator, generator, keep_freed_memory
 from bayesfig.core.errors import UserError
 from bayesfig.data.table import Table
 from bayesfig.inference import grid
-from bayesfig.models.base import Model, Problem
+from bayesfig.models.base import TEACHING_METHODS, Model, Problem
+from bayesfig.quantities import teaching_methods
 from bayesfig.quantities.derived import Derivation
 from bayesfig.stats.draws import Draws
 from bayesfig.stats.summaries import Marginal
@@ -30,8 +31,14 @@ def fit(model: Model, problem: Problem, rng: Generator, tables: Mapping[str, Tab
     if model.solved_by == "emcee":
         keep_freed_memory()
         draws = problem.sample(model.stopping_rule, rng)
+    elif model.solved_by == "metropolis":
+        draws = teaching_methods.demonstrate(model, problem, rng)
+    elif model.solved_by == "quadratic":
+        normal = teaching_methods.approximate(model, problem, rng)
+        draws = _independent(problem, normal.marginals, normal.draws)
+        draws.about["notes"] = normal.notes
     else:
-        draws = _draw_independently(model, problem, rng)
+        draws = _independent(problem, *_solve(model, problem, rng))
     draws.about["method"] = model.solved_by
     draws.about["priors"] = problem.priors
     return Derivation(model, problem, tables).extend(draws, rng)
@@ -50,7 +57,7 @@ def complete_fit(model: Model, problem: Problem, rng: Generator, tables: Mapping
     if prior is not None:
         draws.prior = prior.T[:, None].astype(float, copy=False)
 
-    draws.about["notes"] = list(problem.notes)
+    draws.about["notes"] = [*problem.notes, *draws.about.get("notes", ())]
     draws.about["rows_used"] = None
     if problem.row_numbers is not None:
         draws.about["rows_used"] = len(problem.row_numbers)
@@ -84,16 +91,16 @@ def with_effort(model: Model, ess: int) -> Model:
 
 def require_posterior(name: str, model: Model) -> None:
     """Refuse a model whose method gives only an approximation or a demonstration, on which nothing can be built."""
-    if model.solved_by not in ("exact", "grid", "emcee"):
+    if model.solved_by in TEACHING_METHODS:
         raise UserError(
             f"this needs the posterior itself, which `method: {model.solved_by}` does not give for '{name}'"
         )
 
 
-def _draw_independently(model: Model, problem: Problem, rng: Generator) -> Draws:
-    marginals, independent = _solve(model, problem, rng)
+def _independent(problem: Problem, marginals: list[Marginal], independent: Array) -> Draws:
+    """Return independent draws, which are (draw, parameter), with the marginals that they are known to have."""
     chains = 1
-    if model.draws % CHAINS == 0:
+    if len(independent) % CHAINS == 0:
         chains = CHAINS
     values = independent.T.reshape(len(marginals), chains, -1).astype(float)
     known = dict(zip(problem.names, marginals, strict=False))

@@ -31,7 +31,7 @@ def declared_prior(problem: Problem, name: str) -> Distribution | None:
 
 
 def prior_marginal(fit: FittedModel, name: str) -> Marginal | None:
-    """Return a quantity's prior: exact if it is declared, else from the saved prior draws, or None if there are none."""
+    """Return a quantity's prior: exact if it is declared, else from the saved prior draws, or else None."""
     problem = fit.problem
     if isinstance(problem, HypothesesProblem) and name in problem.names:
         return problem.marginals(problem.beliefs[0])[problem.names.index(name)]

@@ -95,6 +95,7 @@ class Workspace:
         key = [without(model.written(), GALLERY_KEYS), current().fingerprint, self._data_key(model.data)]
         with rooted("models", name):
             problem = _remembered(_recent_problems, key, lambda: self._bind(model))
+            model.check_method(problem)
         tables = {data: self.data(data) for data in model.predicted_data.values()}
         truth = self.data_with_truth(model.data).truth if model.data else {}
         return BoundModel(name, model, problem, self.column_labels(model.data), tables=tables, truth=truth)

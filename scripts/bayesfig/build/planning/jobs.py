@@ -56,7 +56,7 @@ def _data_job(project: Project, name: str) -> Draft:
 
 def _model_jobs(project: Project, name: str) -> list[Draft]:
     key = ("models", name)
-    is_slow = project.config.models[name].solved_by == "emcee" or bool(project.own_files(key))
+    is_slow = project.config.models[name].solved_by in ("emcee", "metropolis") or bool(project.own_files(key))
     fits = 1 if is_slow else 0
     draws = [job_id("fit", name)]
     interval = {"interval": project.config.interval.model_dump()}

@@ -2,6 +2,7 @@
 
 from bayesfig.build.steps.attempt import Attempt
 from bayesfig.core.csv_output import write_csv
+from bayesfig.exhibits.caveats import caveats
 from bayesfig.plotting import pages, theme
 from bayesfig.tables import markup, picture
 from bayesfig.tables.sheet import Sheet
@@ -32,6 +33,7 @@ def _sheet(attempt: Attempt) -> Sheet:
     table = attempt.config.tables[attempt.name]
     sheet = table.build(attempt.inputs, attempt.generator())
     sheet.title = table.title
+    sheet.notes += [f"{remark}." for remark in caveats(table, attempt.inputs)]
     return sheet
 
 

@@ -37,6 +37,11 @@ class PriorFigure(SimulationFigure):
     kind: Literal["prior"]
     x: Text | None = Field(None, description="Draw a ribbon against this predictor.")
 
+    @property
+    def needs_caveats(self) -> bool:
+        """False, as the prior is the same by any method."""
+        return False
+
     def check(self, inputs: Inputs) -> None:
         """Refuse a form that does not suit the model, and an unknown predictor."""
         model = self.bound(inputs)

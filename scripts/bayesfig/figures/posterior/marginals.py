@@ -74,8 +74,9 @@ class PosteriorFigure(ModelFigure):
             require_positive(compare=self.compare, rope=self.rope, xlim=self.xlim)
             if self.centre not in ([], ["median"], DEFAULT_CENTRES):
                 raise UserError("a ratio is shown by its median, which agrees with that of its log", "centre")
-        if self.exact and inputs.models[self.model].solved_by == "emcee":
-            raise UserError("a model that is fitted by emcee has no exact density", "exact")
+        method = inputs.models[self.model].solved_by
+        if self.exact and method not in ("exact", "grid"):
+            raise UserError(f"a model that is fitted by {method} has no exact density", "exact")
         curve = self._curve(inputs)
         if curve:
             with within("curve"):

@@ -72,6 +72,11 @@ class RegressionFigure(OutcomeFigure):
     log_x: bool | None = Field(None, description="A log axis. By default, if x is logged and spans powers of ten.")
     log_y: bool | None = Field(None, description="The same for the outcome. An HDI is then the shortest on that axis.")
 
+    @property
+    def needs_caveats(self) -> bool:
+        """Whether it shows the posterior. The prior is the same by any method."""
+        return self.draws != "prior"
+
     def check(self, inputs: Inputs) -> None:
         """Refuse unknown predictors, and options that this model cannot honour."""
         problem = self._problem(inputs)

@@ -6,6 +6,7 @@ from bayesfig.exhibits.inputs import Inputs
 from bayesfig.figures.base import ModelFigure
 from bayesfig.figures.coding import chance_of_success
 from bayesfig.models.proportion import ProportionProblem
+from bayesfig.quantities.fit import BoundModel
 from bayesfig.text.language import _
 from bayesfig.text.names import UNLABELLED, Names
 from bayesfig.text.numbers import grouped
@@ -22,10 +23,7 @@ class ProportionFigure(ModelFigure):
 
     def chance_label(self, inputs: Inputs) -> str:
         """Return the label that the config gives p, or else one that names the outcome that counts."""
-        model = inputs.model(self.model)
-        if "p" in model.model.labels or model.problem.success is None:
-            return model.parameter_label("p")
-        return chance_of_success(model)
+        return chance_label(inputs.model(self.model), "p")
 
     def display_names(self, inputs: Inputs) -> Names:
         """Return what a reader calls the model's column and its outcomes."""
@@ -34,6 +32,14 @@ class ProportionFigure(ModelFigure):
     def check(self, inputs: Inputs) -> None:
         """Refuse any other kind of model."""
         self.problem(inputs)
+
+
+def chance_label(model: BoundModel, name: str) -> str:
+    """Return a parameter's label. That of a proportion's p names the outcome that counts, unless the config has one."""
+    is_chance = isinstance(model.problem, ProportionProblem) and name == "p"
+    if not is_chance or name in model.model.labels or model.problem.success is None:
+        return model.parameter_label(name)
+    return chance_of_success(model)
 
 
 def tally(problem: ProportionProblem, names: Names = UNLABELLED) -> str:

@@ -20,7 +20,7 @@ from bayesfig.plotting.canvas import Canvas
 from bayesfig.plotting.pages import Size
 from bayesfig.text.labels import as_label, plain
 from bayesfig.text.language import _
-from bayesfig.text.numbers import as_written, localised, number, separated
+from bayesfig.text.numbers import as_written, decimals_for, localised, number, separated
 from bayesfig.text.terms import capitalised
 
 # Each stage's colour, and the strength of its tint.
@@ -28,6 +28,8 @@ TINTS = {"prior": (theme.MAIN, 0.4), "likelihood": (theme.ACCENT, 0.6), "posteri
 MOST_STEPS = 12
 MOST_LABELLED = 20  # Past this many possibilities, bars have no number and no curve of their own.
 # In inches: ample and least room for a bar's number, and room for a name that stands on end.
+SMALL_SHARE = 0.025  # Nearer than this to 0 or 1, two decimals would be off by a fifth.
+LEAST_GAP = 1e-5  # Nearer than this to 1, the nines would not fit over a bar.
 BAR_ROOM = 0.42
 LEAST_BAR_ROOM = 0.3
 NAME_ROOM = 0.15
@@ -90,7 +92,7 @@ class Reallocation(ModelFigure):
                 ax.set_ylabel("")
         for step, posterior in zip(problem.evidence, problem.beliefs[1:], strict=True):
             pairs = zip(problem.possibilities, posterior, strict=True)
-            shares = separated(*(f"{plain(as_label(name))} {number(share, 2)}" for name, share in pairs))
+            shares = separated(*(f"{plain(as_label(name))} {_share_label(share)}" for name, share in pairs))
             canvas.describe(
                 _(
                     "Bars of credibility before and after '{evidence}', which leaves {shares}.",
@@ -216,10 +218,7 @@ class _BarChart:
     def _number_bars(self, ax: Axes, heights: Array, in_a_row: bool) -> None:
         """Write each bar's height above it, or in one row above the highest, which is clear of the curves."""
         for x, height in zip(self.positions, heights, strict=True):
-            label = number(height, 2)
-            if height < 0.005 or height == 1:  # Two decimals would make the one zero, and the other look rounded.
-                label = localised(f"{height:.1g}")
-            self.canvas.note(ax, label, float(x), heights.max() if in_a_row else height, lift=0.25)
+            self.canvas.note(ax, _share_label(height), float(x), heights.max() if in_a_row else height, lift=0.25)
 
     def _report(self, stage: str, index: int, heights: Array) -> None:
         possibilities = self.problem.possibilities
@@ -258,3 +257,17 @@ def _draw_arrows(chart: _BarChart, ax: Axes, step: Evidence, posterior: Array) -
 def _arrow(ax: Axes, x: float, start: float, end: float, colour: str) -> None:
     style = {"arrowstyle": "-|>", "color": colour, "linewidth": theme.line(1.3), "mutation_scale": theme.em(1.3)}
     ax.annotate("", (x, end), (x, start), arrowprops=style)
+
+
+def _share_label(share: float) -> str:
+    """Return a probability to two decimals, or to as many as show that it is neither 0 nor 1."""
+    gap = abs(1 - share)
+    if share in (0, 1):
+        return number(share)
+    if share < SMALL_SHARE:
+        return localised(f"{share:.2g}")
+    if gap < LEAST_GAP:
+        return "≈" + number(1)
+    if gap < SMALL_SHARE:
+        return localised(f"{share:.{decimals_for(gap, 2)}f}".rstrip("0"))
+    return number(share, 2)

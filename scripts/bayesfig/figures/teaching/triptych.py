@@ -1,194 +1,221 @@
-"""A proportion's prior, likelihood and posterior, side by side."""
+"""A small model's prior, likelihood and posterior, side by side."""
 
-from typing import Literal
+from typing import Annotated, ClassVar, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
+from pydantic import BeforeValidator, Field
 
 from bayesfig.core.arrays import Array
 from bayesfig.core.errors import UserError
+from bayesfig.core.spec import listed
 from bayesfig.exhibits.inputs import Inputs
-from bayesfig.figures.sizes import FULL_WIDTH
-from bayesfig.figures.teaching.proportion import ProportionFigure, tally
-from bayesfig.inference import grid
-from bayesfig.models.proportion import ProportionProblem
+from bayesfig.figures.several import ModelsFigure, distribution_label
+from bayesfig.figures.sizes import FULL_WIDTH, SINGLE
+from bayesfig.figures.teaching import surfaces
+from bayesfig.figures.teaching.curves import Curve, curves_of, has_bars, label_x_axis, view_of
+from bayesfig.models.custom import CustomProblem
+from bayesfig.models.hypotheses import HypothesesProblem
 from bayesfig.plotting import marks, outlines, theme
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.plotting.pages import Size
-from bayesfig.quantities.fit import BoundModel
-from bayesfig.stats import summaries
-from bayesfig.stats.distributions import Distribution
-from bayesfig.stats.summaries import Discrete, Marginal
-from bayesfig.text.labels import plain
+from bayesfig.quantities.priors import declared_prior
+from bayesfig.quantities.stages import Stages, dimensions
+from bayesfig.stats.distributions import ARGUMENTS, Distribution
+from bayesfig.text.labels import plain, series
 from bayesfig.text.language import _
-from bayesfig.text.numbers import number
+from bayesfig.text.numbers import bracketed, number
 
-# The points and the heights of each stage: prior, likelihood and posterior.
-Stages = dict[str, tuple[Array, Array]]
+Stage = Literal["prior", "likelihood", "posterior"]
+StageList = Annotated[list[Stage], BeforeValidator(listed, json_schema_input_type=Stage | list[Stage])]
 
-COLOURS = {"prior": theme.MAIN, "likelihood": theme.ACCENT, "posterior": theme.MAIN}
-FILL_STRENGTHS = {"prior": 0.15, "likelihood": 0.2, "posterior": 0.45}
-BAR_STRENGTHS = {"prior": 0.4, "likelihood": 0.6, "posterior": 0.9}
+ALL_STAGES: list[Stage] = ["prior", "likelihood", "posterior"]
+COLOURS = {"prior": theme.THIRD, "likelihood": theme.ACCENT, "posterior": theme.MAIN}
+BAR_STRENGTHS = {"prior": 0.55, "likelihood": 0.6, "posterior": 0.9}
+FILL_STRENGTH = 0.2
+INTERVAL_STRENGTH = 0.55
+SURFACE_STRENGTH = 0.75
 HEADROOM = 1.06
-WIDEST_VIEW = 20  # A parameter's whole range is shown, unless it is this many times as wide as the posterior.
-CONTEXT = 0.5  # Otherwise the axis reaches this share of the posterior's width beyond it.
+ROW_HEIGHT = 1.75  # inches, for each stage of several models
 
 
-class Triptych(ProportionFigure):
-    """For a `proportion`, or statements with one parameter: prior, likelihood and posterior, side by side.
+class Triptych(ModelsFigure):
+    """Prior, likelihood and posterior of any model of one parameter, or as contours for two.
 
-    A coarse grid shows its points.
+    It reads the declaration and not the draws. Conjugate posteriors are named with their parameters, and a coarse grid
+    shows its points. Several models each have a column, and their numbers are named after them, as in `flat.mean`.
+    Captions can also quote `prior`, `data` and `posterior` as words, and a conjugate's arguments, as in `posterior.a`.
     """
 
     kind: Literal["triptych"]
+    stages: StageList = Field(ALL_STAGES, min_length=1, description="Those of the three to draw.")
+    show_interval: bool = Field(False, description="Shade one parameter's posterior interval, and give its ends.")
+    reads: ClassVar[str | None] = None
 
     def check(self, inputs: Inputs) -> None:
-        """Refuse a model that has several parameters, or whose prior and likelihood cannot be told apart."""
-        model = inputs.model(self.model)
-        if model.model.kind != "statements":
-            super().check(inputs)
-        elif len(model.problem.free_parameters) > 1 or not model.problem.rows:
-            raise UserError(f"this needs data and just one parameter. For '{self.model}', use `kind: pairs`", "model")
+        """Refuse a model that has too many parameters, or whose prior and likelihood cannot be told apart."""
+        for name in self.shown:
+            model = inputs.model(name)
+            problem = model.problem
+            if dimensions(model) > 2:
+                raise UserError(f"this needs one or two parameters. For '{name}', use `kind: pairs`", self.models_key)
+            if dimensions(model) == 2 and len(self.shown) > 1:
+                raise UserError(f"'{name}' has two parameters, so it needs a figure of its own", "models")
+            if self.show_interval and (dimensions(model) == 2 or isinstance(problem, HypothesesProblem)):
+                raise UserError(f"this is for one parameter on a scale, which '{name}' does not have", "show_interval")
+            if not problem.has_data:
+                raise UserError(f"this needs data, and '{name}' has none", self.models_key)
+            if isinstance(problem, CustomProblem) and problem.flat_priors:
+                raise UserError(f"'{name}' must give each parameter a prior, and not just bounds", self.models_key)
 
     def natural_size(self, inputs: Inputs) -> Size:
-        """Return the size of three plots in a row."""
-        return FULL_WIDTH, 2.3
+        """Return the size of the plots in a row, or of a column of them for each model."""
+        count = len(self.layers(inputs))
+        if len(self.shown) > 1:
+            return FULL_WIDTH, ROW_HEIGHT * count + 0.4
+        if count == 1:
+            return SINGLE
+        return FULL_WIDTH, 2.55
 
     def layers(self, inputs: Inputs) -> list[str]:
-        """Return the three stages."""
-        return list(COLOURS)
+        """Return the stages that are drawn, in the order of Bayes' rule."""
+        return [stage for stage in ALL_STAGES if stage in self.stages]
 
     def draw(self, canvas: Canvas, inputs: Inputs) -> None:
-        """Draw three curves, or three sets of bars. The prior and the posterior share a scale."""
-        model = inputs.model(self.model)
-        if not isinstance(model.problem, ProportionProblem):
-            _draw_any(canvas, model)
-            return
-        problem = model.problem
-        posterior = problem.posterior()
-        label = self.chance_label(inputs)
-        if outlines.is_bars(posterior):
-            stages = _on_grid(problem, posterior)
-            draw_stage = _draw_bars
-            unit = _("Probability")
+        """Draw each stage of each model."""
+        wanted = self.layers(inputs)
+        everyone = [Stages(inputs.model(name)) for name in self.shown]
+        if len(everyone) == 1:
+            grid = np.array([canvas.flow(len(wanted), len(wanted))]).T
         else:
-            stages = _continuous(problem, posterior)
-            draw_stage = _draw_curve
-            unit = _("Density")
+            grid = canvas.grid(len(wanted), len(everyone), sharex="col")
+        for column, stages in zip(grid.T, everyone, strict=True):
+            axes = dict(zip(wanted, column, strict=True))
+            for stage, ax in axes.items():
+                ax.set_title(_(stage.capitalize()))
+                ax.locator_params(axis="x", nbins=5)
+            if dimensions(stages.model) == 2:
+                self._draw_contours(canvas, axes, stages)
+            else:
+                self._draw_curves(canvas, axes, stages)
+            if name := self.names.get(stages.model.name):
+                column[0].set_title(f"{name}\n{column[0].get_title('left')}")
+        if dimensions(everyone[0].model) == 1 and wanted != ["likelihood"]:
+            canvas.aim(y=grid[np.array(wanted) != "likelihood"].flat)
+        if len(everyone) > 1:
+            _drop_repeated_labels(grid)
 
-        axes = _three_axes(canvas)
-        tops = {}
-        for ax, (stage, (p, heights)) in zip(axes, stages.items(), strict=True):
+    def _draw_curves(self, canvas: Canvas, axes: dict[str, Axes], stages: Stages) -> None:
+        """Draw curves, or sets of bars. The prior and the posterior share a scale."""
+        model = stages.model
+        view = self.x_view or view_of(stages)
+        curves = curves_of(stages, view)
+        tops = {stage: HEADROOM * curves[stage].y.max() or 1 for stage in axes}
+        if {"prior", "posterior"} <= axes.keys() and curves["prior"].unit == curves["posterior"].unit:
+            tops["prior"] = tops["posterior"] = max(tops["prior"], tops["posterior"])
+            axes["posterior"].sharey(axes["prior"])
+        columns = {"model": model.name} if len(self.shown) > 1 else {}
+        for stage, ax in axes.items():
+            curve = curves[stage]
             with canvas.layer(stage):
-                draw_stage(ax, stage, p, heights)
-            ax.set_xlabel(label)
-            canvas.record(stage, x=p, y=heights)
-            tops[stage] = HEADROOM * heights.max()
-        shared_top = max(tops["prior"], tops["posterior"])
-        axes[0].set(title=_("Prior"), ylabel=unit, ylim=(0, shared_top))
-        axes[1].set(
-            title=_("Likelihood of {tally}", tally=tally(problem, self.display_names(inputs))),
-            ylabel=_("Probability"),
-            ylim=(0, tops["likelihood"] or 1),
-        )
-        axes[2].set(title=_("Posterior"), ylabel=unit, ylim=(0, shared_top))
+                if has_bars(stages):
+                    _draw_bars(ax, stage, curve)
+                else:
+                    marks.filled(ax, curve.x, curve.y, COLOURS[stage], FILL_STRENGTH)
+                if curve.formula:
+                    canvas.key(ax, curve.formula)
+                if self.show_interval and stage == "posterior":
+                    _mark_interval(canvas, ax, stages, curve)
+            ax.set(ylabel=curve.unit, xlim=view, ylim=(0, tops[stage]))
+            label_x_axis(ax, model)
+            canvas.record(stage, **columns, x=curve.x, y=curve.y)
 
-        canvas.state(posterior.summary(canvas.interval))
-        mean = number(posterior.mean)
-        canvas.describe(
-            _(
-                "Prior, likelihood and posterior of {parameter}; the posterior mean is {mean}.",
-                parameter=plain(label),
-                mean=mean,
-            )
-        )
+        prefix = self.prefix(model.name)
+        if isinstance(model.problem, HypothesesProblem):
+            _state_hypotheses(canvas, model.problem, prefix)
+            return
+        summary = stages.posterior.summary(canvas.interval)
+        canvas.state(summary | _in_words(stages, curves), prefix)
+        canvas.state({"interval": canvas.interval.label})
+        words = {"name": plain(model.parameter_label(model.problem.names[0])), "median": number(summary["median"])}
+        canvas.describe(_("Prior, likelihood and posterior of {name}; the median is {median}.", **words))
 
-
-def _three_axes(canvas: Canvas) -> list[Axes]:
-    """Return axes for the prior, the likelihood and the posterior. The likelihood's y axis is its own."""
-    prior, likelihood, posterior = canvas.flow(3, 3)
-    canvas.aim(y=[prior, posterior])
-    return [prior, likelihood, posterior]
-
-
-def _draw_any(canvas: Canvas, model: BoundModel) -> None:
-    """Draw the three curves of a model's only parameter. The likelihood is given as a share of its greatest value."""
-    problem = model.problem
-    [parameter] = problem.free_parameters
-    joint = problem.bounded_density()
-    [posterior], _unused = grid.fine_grid(joint, 1, canvas.rng)
-    low, high = outlines.view(posterior)
-    if np.isfinite(parameter.bounds).all() and np.ptp(parameter.bounds) < WIDEST_VIEW * (high - low):
-        low, high = parameter.bounds
-    else:
-        margin = CONTEXT * (high - low)
-        low, high = np.clip([low - margin, high + margin], *parameter.bounds)
-    x, density = outlines.outline(posterior, low, high)
-    inside = (x > parameter.bounds[0]) & (x < parameter.bounds[1])
-    x, density = x[inside], density[inside]
-    log_prior = problem.log_prior(x[:, None])
-    assert log_prior is not None
-    logs = joint.log_density(x[:, None]) - log_prior
-    stages = {"prior": np.exp(log_prior), "likelihood": np.exp(logs - np.nanmax(logs)), "posterior": density}
-
-    label = model.parameter_label(parameter.name)
-    axes = _three_axes(canvas)
-    for ax, (stage, heights) in zip(axes, stages.items(), strict=True):
-        with canvas.layer(stage):
-            marks.filled(ax, x, heights, COLOURS[stage], FILL_STRENGTHS[stage])
-        ax.set(title=_(stage.capitalize()), xlabel=label, xlim=(low, high), ylabel=_("Density"))
-        ax.set_ylim(0, HEADROOM * np.nanmax(heights))
-        canvas.record(stage, x=x, y=heights)
-    axes[1].set_ylabel(_("Relative to the greatest"))
-    canvas.state(posterior.summary(canvas.interval))
-    canvas.describe(
-        _(
-            "Prior, likelihood and posterior of {parameter}; the median is {median}.",
-            parameter=plain(label),
-            median=number(posterior.median),
-        )
-    )
+    def _draw_contours(self, canvas: Canvas, axes: dict[str, Axes], stages: Stages) -> None:
+        """Draw the surfaces of two parameters. Independent ones are named, across and then up."""
+        model = stages.model
+        names = [parameter.name for parameter in model.problem.free_parameters]
+        labels = [model.parameter_label(name) for name in names]
+        views = surfaces.plane_of(stages)
+        for index, limits in enumerate([self.xlim, self.ylim]):
+            if limits:
+                views[index] = (limits[0], limits[1])
+        heights = {"prior": stages.log_prior, "likelihood": stages.log_likelihood, "posterior": stages.log_posterior}
+        named = {"prior": [declared_prior(model.problem, name) for name in names], "posterior": stages.conjugate}
+        for stage, ax in axes.items():
+            factors = [distribution_label(each) for each in named.get(stage) or [] if each]
+            with canvas.layer(stage):
+                surfaces.draw_surface(canvas, ax, stage, heights[stage], views, COLOURS[stage], SURFACE_STRENGTH)
+                if len(factors) == len(names):
+                    canvas.key(ax, " × ".join(factors))
+            ax.set(xlabel=labels[0], ylabel=labels[1])
+        for name, posterior in zip(names, stages.conjugate or [], strict=False):
+            canvas.state({"posterior": distribution_label(posterior)} | _arguments(posterior), name)
+        drawn = series(_(stage.capitalize()) for stage in axes)
+        canvas.describe(_("{stages}: contours over {x} and {y}.", stages=drawn, x=plain(labels[0]), y=plain(labels[1])))
 
 
-def _on_grid(problem: ProportionProblem, posterior: Discrete) -> Stages:
-    p = posterior.values
-    prior_density = problem.prior.density(p)
-    return {
-        "prior": (p, prior_density / prior_density.sum()),
-        "likelihood": (p, problem.likelihood(p)),
-        "posterior": (p, posterior.masses),
+def _drop_repeated_labels(grid: Array) -> None:
+    """Label the x axes of only the last row, and the y axes of the first column and of any that differs from it."""
+    for ax in grid[:-1].flat:
+        ax.set_xlabel("")
+    for first, *others in grid:
+        for ax in others:
+            if ax.get_ylabel() == first.get_ylabel():
+                ax.set_ylabel("")
+
+
+def _in_words(stages: Stages, curves: dict[str, Curve]) -> dict[str, float | str]:
+    """Return the stages as a caption can quote them, whatever the prior is, with any conjugate's arguments."""
+    facts: dict[str, float | str] = {
+        "prior": curves["prior"].formula or _("a distribution with no name"),
+        "data": curves["likelihood"].formula or _("the data"),
+        "posterior": curves["posterior"].formula or _("a distribution with no name"),
     }
+    if stages.conjugate:
+        facts |= _arguments(stages.conjugate[0])
+    return facts
 
 
-def _continuous(problem: ProportionProblem, posterior: Marginal) -> Stages:
-    # The likelihood has the shape of this beta, whose outline has enough points however narrow it is.
-    failures = problem.trials - problem.successes
-    beta = Distribution("beta", (problem.successes + 1, failures + 1))
-    p, _ = outlines.outline(summaries.of_distribution(beta), 0, 1)
-    return {
-        "prior": outlines.outline(summaries.of_distribution(problem.prior), 0, 1),
-        "likelihood": (p, problem.likelihood(p)),
-        "posterior": outlines.outline(posterior, 0, 1),
-    }
+def _arguments(posterior: Distribution) -> dict[str, float | str]:
+    names = [f"posterior.{name}" for name in ARGUMENTS[posterior.name]]
+    return dict(zip(names, posterior.values, strict=True))
 
 
-def _draw_bars(ax: Axes, stage: str, p: Array, heights: Array) -> None:
-    """Draw a bar at each grid point, with a dot on top that shows even where the bar has no height."""
-    spacing = p[1] - p[0]
-    width = min(0.6 * spacing, 0.06)
-    marks.bars(ax, p, heights, width, theme.tint(COLOURS[stage], BAR_STRENGTHS[stage]))
-    if len(p) <= outlines.MOST_BARS_IN_FULL:
-        ax.plot(p, heights, "o", color=COLOURS[stage], markersize=theme.dot(0.8), clip_on=False, zorder=3)
-    ax.set_xlim(-0.05, 1.05)
+def _state_hypotheses(canvas: Canvas, problem: HypothesesProblem, prefix: str) -> None:
+    belief = problem.beliefs[-1]
+    canvas.state(dict(zip(problem.names[-len(belief) :], belief, strict=True)), prefix)
+    likeliest = problem.possibilities[belief.argmax()]
+    canvas.describe(_("Prior, likelihood and posterior; the most probable is {name}.", name=likeliest))
 
 
-def _draw_curve(ax: Axes, stage: str, p: Array, heights: Array) -> None:
-    """Draw a curve from 0 to 1. Where the prior cuts it off, it drops to zero and runs along the axis."""
-    if p[0] > 0:
-        p = np.concatenate([[0, p[0]], p])
-        heights = np.concatenate([[0, 0], heights])
-    if p[-1] < 1:
-        p = np.concatenate([p, [p[-1], 1]])
-        heights = np.concatenate([heights, [0, 0]])
-    marks.filled(ax, p, heights, COLOURS[stage], FILL_STRENGTHS[stage])
-    ax.set_xlim(0, 1)
+def _draw_bars(ax: Axes, stage: str, curve: Curve) -> None:
+    """Draw a bar at each point, with a dot on top that shows even where the bar has no height."""
+    width = 0.6 * (curve.x[1] - curve.x[0])
+    marks.bars(ax, curve.x, curve.y, width, theme.tint(COLOURS[stage], BAR_STRENGTHS[stage]))
+    if len(curve.x) <= outlines.MOST_BARS_IN_FULL:
+        ax.plot(curve.x, curve.y, "o", color=COLOURS[stage], markersize=theme.dot(0.8), clip_on=False, zorder=3)
+
+
+def _mark_interval(canvas: Canvas, ax: Axes, stages: Stages, curve: Curve) -> None:
+    """Shade the posterior's interval, and write its ends above the curve."""
+    region = stages.posterior.interval(canvas.interval)
+    decimals = stages.posterior.decimals(canvas.interval)
+    colour = theme.tint(COLOURS["posterior"], INTERVAL_STRENGTH)
+    ends = []
+    for lower, upper in region.pieces:
+        ends.append(bracketed(number(lower, decimals), number(upper, decimals)))
+        if not has_bars(stages):
+            x = np.union1d([lower, upper], curve.x[(curve.x > lower) & (curve.x < upper)])
+            ax.fill_between(x, np.interp(x, curve.x, curve.y), color=colour, linewidth=0)
+    label = "\n".join([canvas.interval_label, *ends])
+    canvas.note(ax, label, (region.lower + region.upper) / 2, curve.y.max())

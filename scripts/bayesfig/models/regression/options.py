@@ -36,7 +36,7 @@ class RegressionOptions(Model):
         True, description="If false, factors and splines keep the column that the intercept repeats."
     )
     missing: Literal["error", "drop"] = Field("error", description="What to do with a row that has a gap.")
-    method: Literal["emcee"] = "emcee"
+    method: Literal["emcee", "quadratic", "metropolis"] = Field("emcee", description="The others are for teaching.")
 
     @model_validator(mode="after")
     def _suits_family(self) -> Self:

@@ -42,6 +42,8 @@ from bayesfig.models.regression.predicting import PredictingRegression
 from bayesfig.models.regression.structure import Structure
 from bayesfig.models.regression.terms.fixed import ABOUT_MEAN, AT_CENTRE, INTERCEPT
 from bayesfig.models.transformed import steps_of, transform_of
+from bayesfig.stats import conjugates
+from bayesfig.stats.distributions import Distribution
 from bayesfig.stats.draws import Draws
 from bayesfig.text.language import _
 from bayesfig.text.names import UNLABELLED, Names
@@ -171,6 +173,23 @@ class RegressionProblem(PredictingRegression):
     def level_label(self, vector: str, level: str, names: Names) -> str:
         """Return the label of one of the groups for which a vector has effects."""
         return names.group(vector.rpartition("|")[2], level)
+
+    def conjugate_posteriors(self) -> list[Distribution] | None:
+        """Return the normal posterior of the one coefficient of a linear model whose sigma is known."""
+        is_linear = self.family.name == "gaussian" and self.family.has_default_link and self.censored is None
+        if not is_linear or len(self.names) > 1 or self.names[0] not in self.structure.fixed.names:
+            return None
+        [name] = self.names
+        prior = self.structure.distributions[name]
+        if self.priors[name] != str(prior):  # It is a prior on something else, such as the level at the centre.
+            return None
+        eta, [sigma] = self._arguments(np.array([[0.0], [1.0]]), np.arange(self.rows))
+        at_zero, at_one = eta.T
+        sds = (self.structure.observations.size * sigma)[:, 0]
+        posterior = conjugates.of_mean(prior, self.observed - at_zero, at_one - at_zero, self.frequencies / sds**2)
+        if posterior is None:
+            return None
+        return [posterior]
 
     def bounded_density(self) -> BoundedDensity:
         """Return the plain log posterior, with the parameters' bounds."""

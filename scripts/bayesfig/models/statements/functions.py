@@ -75,6 +75,11 @@ def chained(signs: tuple[str, ...]) -> Callable[..., Numbers]:
     return partial(_combine, signs)
 
 
+def is_product(function: Callable[..., Numbers]) -> bool:
+    """Return whether a function is a chain that only multiplies."""
+    return isinstance(function, partial) and function.func is _combine and set(function.args[0]) == {"*"}
+
+
 def _combine(signs: tuple[str, ...], first: Numbers, *others: Numbers) -> Numbers:
     result = first
     for sign, operand in zip(signs, others, strict=True):

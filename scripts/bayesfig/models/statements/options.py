@@ -7,7 +7,7 @@ from pydantic import Field, field_validator
 from bayesfig.core import limits
 from bayesfig.core.errors import UserError
 from bayesfig.core.spec import Text
-from bayesfig.models.base import Model
+from bayesfig.models.base import Method, Model
 
 
 class StatementsOptions(Model):
@@ -21,7 +21,7 @@ class StatementsOptions(Model):
     )
     success: Text | None = Field(None, description="For bernoulli: the outcome that counts, if it is not 1 or yes.")
     missing: Literal["error", "drop"] = Field("error", description="What to do with a row that has a gap.")
-    method: Literal["grid", "emcee"] = Field("emcee", description="A grid takes up to three parameters.")
+    method: Method = Field("emcee", description="A grid takes up to three parameters, and `exact` conjugate priors.")
 
     @field_validator("statements", mode="before")
     @classmethod

@@ -17,7 +17,7 @@ from bayesfig.inference.target import Target
 from bayesfig.models.base import Problem
 from bayesfig.models.joint import Joint
 from bayesfig.models.notation import Node
-from bayesfig.models.statements import binding, density, doubts, simulation, syntax
+from bayesfig.models.statements import binding, conjugacy, density, doubts, simulation, syntax
 from bayesfig.models.statements.formulas import SEPARATOR
 from bayesfig.models.statements.graph import Graph, Unknown
 from bayesfig.models.statements.names import Names
@@ -29,6 +29,7 @@ from bayesfig.models.statements.prediction.subjects import Subject
 from bayesfig.models.statements.sampling import sampler, sites
 from bayesfig.models.statements.sampling.standardised import Standardised
 from bayesfig.models.statements.sampling.target import build_target
+from bayesfig.stats.distributions import Distribution
 from bayesfig.stats.draws import Draws, Parameter
 from bayesfig.text.labels import in_maths, literal
 from bayesfig.text.names import Names as DisplayNames
@@ -68,6 +69,8 @@ class StatementsProblem(PredictingStatements):
         flat = {unknown.name for unknown in graph.unknowns if not unknown.law.proper}
         self.flat_priors = [name for name in self.priors if name.partition("[")[0] in flat]
         self._set_graph(graph)
+        if model.method == "exact" and is_observed and self.conjugate_posteriors() is None:
+            raise UserError("only conjugate priors have an exact posterior; use grid or emcee", "method")
         if model.success is not None and not any(observation.success for observation in graph.observations):
             raise UserError("`success` is for a column that is observed as bernoulli(...)", "success")
 
@@ -135,6 +138,10 @@ class StatementsProblem(PredictingStatements):
         if free is None:
             return None
         return self.completed(free)
+
+    def conjugate_posteriors(self) -> list[Distribution] | None:
+        """Return the posterior of each free parameter, if all are independent and their priors are conjugate."""
+        return conjugacy.posteriors(self.graph)
 
     def bounded_density(self) -> BoundedDensity:
         """Return the plain log posterior, with the parameters' bounds."""

@@ -28,6 +28,8 @@ def load(path: Path) -> Draws:
         draws.about = json.loads(file.attrs["about"])
         if "prior" in file:
             draws.prior = _read_group(file["prior"], parameters).values
+        if "proposals" in file:
+            draws.proposals = file["proposals"]["proposal"][()]
         if "marginals" in file:
             draws.known = _read_marginals(file["marginals"], parameters)
     return draws

@@ -52,6 +52,7 @@ class Draws:
     about: dict[str, Any] = field(default_factory=dict)  # the method, the priors, the notes and the rows
     unthinned: "Draws | None" = None
     numbers: Array | None = None  # (draw,)
+    proposals: Array | None = None  # (coordinate, draw), of a demonstration chain
 
     @cached_property
     def _positions(self) -> dict[str, int]:

@@ -46,6 +46,10 @@ def save(draws: Draws, destination: Path | BytesIO, groups: Mapping[str, Variabl
             _write_parameters(file.create_group("prior"), draws.parameters[: len(draws.prior)], draws.prior)
         if draws.known:
             _write_marginals(file.create_group("marginals"), draws.known)
+        if draws.proposals is not None:
+            size, length = draws.proposals.shape
+            coordinates = {"coordinate": range(size), "draw": range(length)}
+            _write(file.create_group("proposals"), "proposal", draws.proposals, coordinates)
         for name, variable in groups.items():
             _write(file.create_group(name), variable.name, variable.values, variable.coordinates)
 
