@@ -15,6 +15,7 @@ from babel.messages.pofile import read_po, write_po
 from bayesfig.text import catalogues
 from bayesfig.text.labels import as_label, runs
 from bayesfig.text.language import CONFIG_CONTEXT
+from jinja2 import Environment, nodes
 from ruamel.yaml import YAML
 
 ROOT = Path(__file__).parents[1]
@@ -55,6 +56,15 @@ def source_phrases() -> Iterator[Phrase]:
                 yield "", texts
 
 
+def template_phrases() -> Iterator[Phrase]:
+    """Yield the literal phrases of the gallery's templates."""
+    for path in (ROOT / "scripts/bayesfig/reports/gallery").glob("*.html"):
+        for call in Environment().parse(path.read_text(encoding="utf-8")).find_all(nodes.Call):
+            arguments = call.args[: ARGUMENTS.get(getattr(call.node, "name", ""), 0)]
+            if arguments and all(isinstance(argument, nodes.Const) for argument in arguments):
+                yield "", tuple(argument.value for argument in arguments)
+
+
 def config_texts(value: Any, is_printed: bool = False) -> Iterator[str]:
     """Yield the labels in a part of a config that have words in them."""
     if isinstance(value, dict):
@@ -73,7 +83,7 @@ def config_texts(value: Any, is_printed: bool = False) -> Iterator[str]:
 def phrases() -> list[Phrase]:
     """Return every phrase, in order."""
     textbook = YAML(typ="safe").load(ROOT / "config.yaml")
-    found = set(source_phrases())
+    found = {*source_phrases(), *template_phrases()}
     found |= {(CONFIG_CONTEXT, (text,)) for text in config_texts(textbook)}
     return sorted(found)
 

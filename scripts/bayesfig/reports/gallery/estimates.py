@@ -6,6 +6,7 @@ from math import isfinite, isnan
 from bayesfig.models.base import prior_text
 from bayesfig.reports.gallery.captions import UNDEFINED
 from bayesfig.reports.gallery.entries import Entry
+from bayesfig.text.language import _
 from bayesfig.text.numbers import bracketed, decimals_for, number
 
 SD_DIGITS = 2  # Further digits are Monte Carlo error.
@@ -28,7 +29,7 @@ class Estimate:
     @property
     def has_heavy_tails(self) -> bool:
         """Whether its tails are too heavy for it to have a mean or an sd."""
-        return UNDEFINED in (self.mean, self.sd)
+        return _(UNDEFINED) in (self.mean, self.sd)
 
 
 def estimates(model: Entry) -> list[Estimate]:
@@ -47,7 +48,7 @@ def _estimate(model: Entry, name: str) -> Estimate:
 
     def rounded(key: str) -> str:
         if isnan(fact(key)):
-            return UNDEFINED
+            return _(UNDEFINED)
         supported = model.record["decimals"].get(f"{name}.{key}", decimals)
         return number(fact(key), min(decimals, supported))
 

@@ -19,6 +19,7 @@ from bayesfig.text import language
 from bayesfig.text.labels import plain
 from bayesfig.text.language import N_
 from bayesfig.text.numbers import localised, number
+from bayesfig.text.terms import interval_label
 
 PIXELS_PER_INCH = 104  # A figure as wide as a page then fills the gallery's column.
 # What lies behind a transparent figure, whatever the page's own theme.
@@ -73,6 +74,7 @@ def _templates() -> Environment:
         "address": files.address,
         "downloads": files.downloads,
         "estimates": estimates,
+        "interval_label": interval_label,
         "line": prose.line,
         "localised": localised,
         "maths": notation.as_html,
