@@ -71,6 +71,7 @@ models:
       Intercept: normal(0, 100)
       height: normal(0, 100)
       sigma: half_cauchy(10)
+    labels: {height: Slope, sigma: $\sigma$}
     sampler: {ess: 200000}  # The second decimal of the slope's HDI needs this many draws.
     expect:
       - {values: {height.mean: 4.127, height.sd: 0.769}, tolerance: 0.035, source: quadrature}
@@ -135,6 +136,7 @@ models:
       Intercept: normal(13.2, 5.3)
       center(disp): normal(-0.1, 0.05)
       sigma: exponential(1)
+    labels: {center(disp): Slope, sigma: $\sigma$}
     expect:
       - {values: {Intercept.mean: 20.011, sigma.mean: 3.210, sigma.sd: 0.403}, tolerance: 0.025, source: quadrature}
       - {values: {center(disp).mean: -0.04173, center(disp).sd: 0.00467}, tolerance: 0.0002, source: quadrature}
@@ -147,6 +149,7 @@ models:
       Intercept: normal(25, 10)
       bs: normal(0, 5)
       sigma: exponential(1)
+    labels: {sigma: $\sigma$}
     expect:
       - {values: {Intercept.mean: 20.20}, tolerance: 0.1, source: quadrature}
       - {values: {sigma.mean: 2.232, sigma.sd: 0.309}, tolerance: 0.015, source: quadrature}
@@ -154,6 +157,7 @@ models:
     kind: regression
     data: mtcars
     formula: mpg ~ s(disp)
+    labels: {s(disp).linear: Slope of the linear part, sd(s(disp)): "Wiggliness, $\\tau$", sigma: $\sigma$}
     expect: {values: {sigma.mean: 2.39}, tolerance: 0.15, source: printed from another basis}
 
 studies:

@@ -109,8 +109,8 @@ def config_page():
         f"## Captions and expectations\n\nModels, studies, figures and tables all take these.\n\n{options(Listed)}",
         f"`expect` is one of these, or a list:\n\n{options(Expectation)}",
         "A target's quantities, and its fingerprint, are listed under Config in the gallery. A caption quotes one as "
-        "`{mode}` or, for a percentage, `{above:%}`, with the [digits that its draws support](draws.md#digits). A format "
-        "such as `{mode:.2f}` overrides those.",
+        "`{mode}` or, for a percentage, `{above:%}`, with the [digits that its draws support](draws.md#digits). "
+        "A format such as `{mode:.2f}` overrides those.",
         "Write a `caption` that is true of any numbers, and put what these numbers show in a `remark`. It is pinned as "
         "an expectation is, and left out wherever a pinned expectation would not apply. Editing it frees it.",
         "An expectation always applies, unless it is tied to one version of its target. `bayesfig pin` ties each "

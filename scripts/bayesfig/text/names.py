@@ -137,7 +137,8 @@ class Names:
         return ""
 
     def _basis(self, match: re.Match[str]) -> str:
-        term = self._argument(match["call"])
+        # A basis function's weight is not in the column's units, such as the "(kg)" of "Mass (kg)".
+        term = re.sub(r"(?<=\w) \([^()]*\)$", "", self._argument(match["call"]))
         is_polynomial = match["function"] == "poly"
         if match["number"] is None and is_polynomial:
             return _("polynomial in {term}", term=term)

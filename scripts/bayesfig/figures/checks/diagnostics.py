@@ -114,8 +114,9 @@ class Diagnostics(ModelFigure):
         lag_ax.set_xlabel(_("Lag"))
         marks.whole_ticks(lag_ax.xaxis)
         if longest > TRACE_POINTS:
-            shown = _("Each trace shows {shown} of {total} draws", shown=TRACE_POINTS, total=grouped(longest))
-            canvas.key(None, shown)
+            shown = _("{shown} of {total} shown", shown=TRACE_POINTS, total=grouped(longest))
+            trace_ax.set_xlabel(f"{trace_ax.get_xlabel()} ({shown})")
+            canvas.keep(trace_ax.xaxis, shown)
         if self.parameters is None and len(names) < len(fit.parameters):
             canvas.key(None, _left_out(names, fit))
         canvas.describe(

@@ -27,6 +27,8 @@ def draw_bar(ax: Axes, region: Region, colour: str, row: int = 0, reach: float =
     for lower, upper in region.pieces:
         [bar] = ax.plot([lower - reach, upper + reach], [0, 0], color=colour, linewidth=width, transform=raised)
         bar.set(solid_capstyle="butt", zorder=4)
+        if row:  # Its colour alone would not tell it apart in grey.
+            bar.set(linestyle=(0, (1.2, 0.4)), dash_capstyle="butt")
     return bar
 
 

@@ -26,7 +26,7 @@ from bayesfig.plotting.shape import shape_of
 from bayesfig.stats.summaries import Discrete, Marginal
 from bayesfig.text.labels import plain
 from bayesfig.text.language import _
-from bayesfig.text.numbers import number
+from bayesfig.text.numbers import grouped, number
 
 MOST_BY_DEFAULT = 5
 PLOT_WIDTH = 1.2  # inches
@@ -111,6 +111,8 @@ class Pairs(ModelFigure):
             ax.set_ylabel(quantity.label)
         if listing.heading:
             canvas.key(None, listing.heading)
+        if self.parameters is None and count < len(fit.parameters):
+            canvas.key(None, _("{shown} of {total} parameters", shown=count, total=grouped(len(fit.parameters))))
         key_coding(canvas, fit, names)
         canvas.describe(
             _(
