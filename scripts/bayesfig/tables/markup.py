@@ -172,7 +172,7 @@ def grid(sheet: Sheet) -> dict[str, list]:
 
 def _as_label(cell: Cell) -> str:
     if isinstance(cell, Marbles):
-        return _marble_symbols(cell).replace("●", r"$\bullet$").replace("○", r"$\circ$")
+        return _marble_symbols(cell)
     return str(cell)
 
 

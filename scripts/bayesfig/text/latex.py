@@ -17,6 +17,8 @@ SPECIAL_CHARACTERS = {character: f"\\{character}" for character in "&%$#_{}"} | 
     '"': r"\texttt{\char34}",
     "`": r"\textasciigrave{}",
     "−": "$-$",
+    "●": r"$\bullet$",
+    "○": r"$\circ$",
     # Unbraced at the start of a row, these would be read as options of the row before.
     "[": "{[}",
     "]": "{]}",

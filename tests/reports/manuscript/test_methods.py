@@ -94,6 +94,7 @@ def test_every_kind_of_model_has_methods_that_compile(folder):
     for model, words in expected.items():
         assert words in text(folder, model)
         assert "emcee" not in text(folder, model)
+    assert re.search(r"50% \| 0\.750* \|", text(folder, "bag", "supplement"))
     body = "".join(rf"\input{{results/methods/{model}.supplement.tex}}" for model in expected)
     assert manuscripts.pdflatex(folder, body).count("Details of the model") == len(expected)
 
@@ -114,3 +115,26 @@ def test_the_tutorials_paper_compiles(folder):
     folder.command("sh", "-c", re.search(r"```sh\n(pdflatex.*?)```", tutorial, re.DOTALL)[1])
     printed = manuscripts.text_of(folder, "paper.pdf")
     assert "Among 32 cars, each tonne changes mileage by −" in printed and "?" not in printed
+
+
+@pytest.mark.slow
+def test_comparisons_sensitivity_and_calibration_are_reported_with_what_they_found(folder):
+    folder.build("""
+        style: {formats: [png], dpi: 40}
+        models:
+          firm: {kind: proportion, sequence: W W L W W W L W, success: W, prior: "beta(10, 10)"}
+          flat: {kind: proportion, sequence: W W L W W W L W, success: W, prior: "beta(1, 1)"}
+        studies:
+          ranks: {kind: calibration, model: flat, simulations: 20, default: true}
+        tables:
+          scores: {kind: loo, models: [firm, flat]}
+          factors: {kind: evidence, models: [firm, flat]}
+          firm_prior: {kind: sensitivity, model: firm}
+          flat_prior: {kind: sensitivity, model: flat}
+        manuscript: true
+    """)
+    firm, flat = text(folder, "firm"), text(folder, "flat")
+    assert "with flat by leave-one-out" in firm and "with firm by their marginal likelihoods" in flat
+    assert "bridge" not in firm  # A beta prior's evidence is exact.
+    assert "The diagnostic reached 0.05" in firm and "stayed below 0.05" in flat  # No power changes a flat prior.
+    assert "(20 simulations)" in flat and "calibration" not in firm

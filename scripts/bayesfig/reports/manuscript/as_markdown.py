@@ -47,7 +47,7 @@ def _table(grid: Grid) -> str:
 
 
 def _equations(root: notation.Node) -> str:
-    rows = notation.aligned(root, _maths, lambda meaning: _words(plain(meaning)))
+    rows = notation.aligned(root, _maths, lambda meaning: rf"\quad{_words(plain(meaning))}")
     return "$$\n\\begin{aligned}\n" + rows + "\n\\end{aligned}\n$$"
 
 

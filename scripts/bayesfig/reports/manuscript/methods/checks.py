@@ -62,7 +62,7 @@ def comparisons(analysis: Analysis) -> list[str]:
             sentences.append(_("The model's marginal likelihood was computed."))
         if table.facts.get(f"{analysis.bound.name}.method") == "bridge":
             sentences.append(
-                _("The marginal likelihood was estimated by bridge sampling {citation}.", citation=cite("meng1996"))
+                _("The marginal likelihood was found by bridge sampling {citation}.", citation=cite("meng1996"))
             )
     if analysis.showing("savage_dickey"):
         citation = cite("wagenmakers2010")

@@ -4,6 +4,7 @@ from math import ceil, floor
 from pathlib import PurePath
 
 from bayesfig.inference.target import ENSEMBLES
+from bayesfig.models.hypotheses import HypothesesProblem
 from bayesfig.reports.manuscript import numbers
 from bayesfig.reports.manuscript.citations import cite
 from bayesfig.reports.manuscript.methods.analysis import Analysis
@@ -99,6 +100,8 @@ def details(analysis: Analysis) -> list[str]:
 
 def intervals(analysis: Analysis) -> list[str]:
     """Say which kind of interval summarises the model. A figure or a table that has another labels it."""
+    if isinstance(analysis.bound.problem, HypothesesProblem) and analysis.bound.problem.values is None:
+        return []
     mass = as_written(100 * analysis.interval.mass)
     if analysis.interval.kind == "hdi":
         return [_("Unless marked otherwise, intervals are {mass}% highest-density intervals (HDI).", mass=mass)]
@@ -109,6 +112,12 @@ def table_of_estimates(analysis: Analysis) -> Grid:
     """Return each quantity's median and interval, with its diagnostics if it was sampled."""
     summary = analysis.summary
     printed = numbers.of_model(analysis.recorded, summary["pieces"].to_dict())
+    if isinstance(analysis.bound.problem, HypothesesProblem):
+        # Each possibility is a quantity that is 0 or 1, so its mean is its probability, and its median says little.
+        shares = [
+            [analysis.bound.parameter_label(name), printed[f"{name}.mean"]] for name in analysis.bound.problem.priors
+        ]
+        return Grid([_("Possibility"), _("Posterior probability")], shares, ["left", "right"])
     headings = [_("Parameter"), _("Median"), interval_label(analysis.interval.label)]
     is_diagnosed = analysis.about["method"] == "emcee"
     if is_diagnosed:
