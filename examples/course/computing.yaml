@@ -65,13 +65,14 @@ figures:
       Each point is the probability of one value, divided by the spacing so that it compares with the curve. The exact
       mean is {a.exact_9.mean:.4f}. The left grid gives {a.coarse_grid.mean:.4f}, and the right one
       {b.finer_grid.mean:.4f}.
+    remark: Five points give only a sketch, and twenty can hardly be told from the curve.
     expect: {values: {a.exact_9.mean: 7/11}, tolerance: 1e-9, source: closed form}
 
   approximations:
     kind: panels
     columns: 3
     size: [6.5, 2.9]
-    xlim: [0.1, 1.2]
+    xlim: [0, 1.2]
     panels:
       - {kind: overlay, models: [exact_9, quadratic_9], show_interval: false}
       - {kind: overlay, models: [exact_18, quadratic_18], show_interval: false}
@@ -86,6 +87,7 @@ figures:
       From left to right, the normal's sd is {a.quadratic_9.sd}, {b.quadratic_18.sd} and {c.quadratic_36.sd}, where
       the exact ones are {a.exact_9.sd}, {b.exact_18.sd} and {c.exact_36.sd}. Its mean is the exact curve's peak:
       {a.quadratic_9.mean} on the left, where the true mean is {a.exact_9.mean}.
+    remark: With nine trials, the normal gives some weight to chances above 1. Four times the data halve its sd.
     expect:
       - values: {a.quadratic_9.mean: 0.6667, b.quadratic_18.mean: 0.6667, c.quadratic_36.mean: 0.6667}
         tolerance: 5e-5
@@ -119,7 +121,7 @@ figures:
     kind: walk
     models: [short_steps, medium_steps, long_steps]
     source: computing
-    heading: Steps too short, about right and too long
+    heading: How far to step
     intro: |
       Put the values of a parameter in place of the islands, and prior times likelihood in place of the populations, and
       the same walk draws from a posterior. Short steps are nearly always taken, but get nowhere. Long ones are nearly
@@ -129,6 +131,7 @@ figures:
       {medium_steps.acceptance:.0%} and {long_steps.acceptance:.0%} of their proposals, and are worth
       {short_steps.ess}, {medium_steps.ess} and {long_steps.ess} independent draws. Proposals that fall off the axis
       are not drawn.
+    remark: All three take 10,000 steps, and would reach the right answer in the end. The middle one gets there first.
     expect:  # within four Monte Carlo errors
       - {values: {short_steps.acceptance: 0.936}, tolerance: 0.015, source: quadrature}
       - {values: {medium_steps.acceptance: 0.494}, tolerance: 0.02, source: quadrature}
@@ -147,3 +150,4 @@ figures:
       The first {shown} steps of a chain, on the posterior of the two coins. A step uphill is always taken, and one
       downhill only sometimes; the spurs end at the proposals that were rejected. Over all {steps} steps, it accepts
       {acceptance:.0%}.
+    remark: It starts in an implausible corner, and has found the hill within a dozen steps.

@@ -28,6 +28,7 @@ figures:
       Each shaded area holds {a.mass:.0%} of the same posterior, whose most plausible value is {a.mode}. The percentile
       interval runs from {a.lower} to {a.upper}, and the HDI from {b.lower} to {b.upper}. Only the HDI is sure to
       include the peak.
+    remark: After three successes in three trials, the percentile interval leaves out the very value that fits best.
     expect:
       values: {a.lower: 0.7071, a.upper: 0.9306, b.lower: 0.8409, b.upper: 1}
       tolerance: 5e-5
@@ -45,6 +46,7 @@ figures:
       If the loss is the distance from the truth, the best guess is the median, {absolute.best}, which is expected to
       miss by {absolute.loss}. If it is the square of that distance, large misses count for more, and the best guess is
       the mean, {squared.best}.
+    remark: Neither is the most plausible value, which is 1.
     expect:
       - {values: {absolute.best: 0.8409, absolute.loss: 0.1273, squared.best: 0.8}, tolerance: 5e-5, source: closed form}
       - {values: {squared.loss: 0.02667}, tolerance: 5e-6, source: closed form}

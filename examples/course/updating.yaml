@@ -73,6 +73,9 @@ figures:
       Before any test, the probability of illness is {prior_1.Ill}. The first result takes it to {posterior_1.Ill}.
       That posterior is the prior for the second result, which takes it to {posterior_2.Ill}. Evidence multiplies what
       was plausible already, so a rare illness needs a great deal of it.
+    remark: >
+      Of 100,000 people, 99 are ill and test positive, while 4,995 are well and test positive too. So after one positive
+      test, the patient is still almost surely well.
     expect:
       - {values: {posterior_1.Ill: 0.0194}, tolerance: 5e-5, source: closed form}
       - {values: {posterior_2.Ill: 0.000209}, tolerance: 5e-7, source: closed form}
@@ -91,6 +94,7 @@ figures:
       with a mean of {firm_prior.mean}, and {flat_prior.prior} to {flat_prior.posterior}, with a mean of
       {flat_prior.mean}. The narrower a prior is, the more data it takes to move it. The darker areas are the
       {interval}s, which hold the most plausible values.
+    remark: The first prior is worth 200 trials, so 20 more hardly shift it. The last leaves everything to the data.
     expect:
       - {values: {firm_prior.lower: 0.4660, firm_prior.upper: 0.5975}, tolerance: 5e-5, source: closed form}
       - {values: {moderate_prior.lower: 0.663, moderate_prior.upper: 0.897}, tolerance: 5e-4, source: closed form}
@@ -108,6 +112,9 @@ figures:
     caption: >
       One person sits a test several times, and each score is off by chance. The prior, {prior}, describes people in
       general. After {data}, this person's true score is {posterior}: about {mean}, give or take {sd}.
+    remark: >
+      The four scores average 121. The prior is as precise as one score, so it pulls the estimate a fifth of the way
+      back to 100.
     expect:
       - {values: {mean: 116.8}, tolerance: 1e-9, source: closed form}
       - {values: {sd: 6.708}, tolerance: 5e-4, source: closed form}
@@ -124,6 +131,7 @@ figures:
     caption: >
       A help desk counts its calls, hour by hour. With {data}, the prior {prior} becomes {posterior}. The rate is
       probably between {lower} and {upper} calls an hour ({interval}).
+    remark: That is 17 calls in five hours, added to the prior's 2 and 1.
     expect:
       - {values: {posterior.shape: 19, posterior.rate: 6}, tolerance: 0, source: closed form}
       - {values: {lower: 1.814, upper: 4.616}, tolerance: 5e-4, source: closed form}
@@ -142,7 +150,8 @@ figures:
       which is greater, is answered by putting it to each of many pairs drawn from the posterior.
     caption: >
       $\theta_1$ and $\theta_2$ are the chances of heads of two coins, and darker is higher. Their difference has a mean
-      of {d.mean}, and the probability that the first coin favours heads more than the second is {d.above:.1%}.
+      of {d.mean}, and the probability that the first coin favours heads more than the second is {d.above:%}.
+    remark: One coin gave 6 heads in 8 tosses and the other 2 in 7. With so few, the HDI still includes no difference.
     expect:  # within four Monte Carlo errors
       - {values: {d.mean: 0.3030}, tolerance: 0.0025, source: closed form}
       - {values: {d.above: 0.9365}, tolerance: 0.0031, source: quadrature}

@@ -12,6 +12,8 @@ from bayesfig.plotting.canvas import Canvas
 from bayesfig.quantities.fit import BoundModel
 from bayesfig.text.labels import as_label
 from bayesfig.text.language import _
+from bayesfig.text.names import UNLABELLED, Names
+from bayesfig.text.numbers import grouped
 
 LINE_HEIGHT = 0.2  # inches
 LINE_LENGTH = 60  # characters that fit across a single plot
@@ -22,6 +24,26 @@ def chance_of_success(model: BoundModel) -> str:
     if model.problem.binary:
         return model.mean_label
     return f"P({as_label(model.problem.success)})"  # The data are a count of that outcome.
+
+
+def chance_label(model: BoundModel, name: str) -> str:
+    """Return a parameter's label. That of a proportion's p names the outcome that counts, unless the config has one."""
+    is_chance = isinstance(model.problem, ProportionProblem) and name == "p"
+    if not is_chance or name in model.model.labels or model.problem.success is None:
+        return model.parameter_label(name)
+    return chance_of_success(model)
+
+
+def tally(problem: ProportionProblem, names: Names = UNLABELLED) -> str:
+    """Return the data in a few words, such as "6 in 9". The outcome that counts is named, if it has a name."""
+    if problem.success is None:
+        return _("{successes} in {trials}", successes=grouped(problem.successes), trials=grouped(problem.trials))
+    return _(
+        "{successes} “{outcome}” in {trials}",
+        successes=grouped(problem.successes),
+        outcome=names.level(problem.outcome_column, problem.success),
+        trials=grouped(problem.trials),
+    )
 
 
 def outcome_phrase(model: BoundModel) -> str:

@@ -8,7 +8,7 @@ from bayesfig.core.errors import UserError, require
 from bayesfig.core.spec import Name
 from bayesfig.exhibits.inputs import Inputs
 from bayesfig.figures.base import Figure
-from bayesfig.figures.teaching.proportion import tally
+from bayesfig.figures.coding import tally
 from bayesfig.models.base import Model
 from bayesfig.models.proportion import ProportionProblem
 from bayesfig.quantities.fit import BoundModel
@@ -33,15 +33,15 @@ class ModelsFigure(Figure):
 
     model: Name | None = Field(None, description="The model.")
     models: list[Name] | None = Field(None, min_length=1, max_length=MOST_MODELS, description="In place of `model`.")
-    names: dict[Name, Label] = Field({}, description="What to call each model; by default, by how they differ.")
+    labels: dict[Name, Label] = Field({}, description="What to call each model; by default, by how they differ.")
 
     @model_validator(mode="after")
     def _names_its_models(self) -> Self:
         self.exactly_one("model", "models")
         if len(set(self.shown)) < len(self.shown):
             raise UserError("a model is listed twice", "models")
-        for name in self.names:
-            require("model", name, self.shown, "names", name)
+        for name in self.labels:
+            require("model", name, self.shown, "labels", name)
         return self
 
     @property
@@ -69,7 +69,7 @@ class ModelsFigure(Figure):
         labels = _differences([inputs.model(name) for name in self.shown])
         if "" in labels or len(set(labels)) < len(labels):
             labels = [literal(name.replace("_", " ")) for name in self.shown]
-        return dict(zip(self.shown, labels, strict=True)) | self.names
+        return dict(zip(self.shown, labels, strict=True)) | self.labels
 
 
 def _differences(models: list[BoundModel]) -> list[str]:

@@ -262,9 +262,10 @@ class ProportionProblem(Problem):
 
     def exact_log_evidence(self) -> float | None:
         """Return log(likelihood · prior / posterior), which is the same at every p, if the prior is conjugate."""
-        posterior = self._conjugate_posterior()
-        if posterior is None:
+        posteriors = self.conjugate_posteriors()
+        if posteriors is None:
             return None
+        [posterior] = posteriors
         mean, _ = posterior.moments
         [log_joint] = self.bounded_density().log_density(np.array([[mean]]))
         return float(log_joint - posterior.log_density(mean))

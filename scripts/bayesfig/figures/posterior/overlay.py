@@ -12,10 +12,9 @@ from bayesfig.core.errors import UserError, within
 from bayesfig.core.spec import Texts
 from bayesfig.exhibits.caveats import caveat
 from bayesfig.exhibits.inputs import Inputs
-from bayesfig.figures.coding import key_coding
+from bayesfig.figures.coding import chance_label, key_coding, tally
 from bayesfig.figures.several import MOST_MODELS, ModelsFigure
 from bayesfig.figures.sizes import columns_for, tiled
-from bayesfig.figures.teaching.proportion import chance_label, tally
 from bayesfig.models.hypotheses import HypothesesProblem
 from bayesfig.models.proportion import ProportionProblem
 from bayesfig.plotting import marks, outlines, overlays, theme
@@ -193,7 +192,7 @@ class Overlay(ModelsFigure):
         label = _("Posterior")
         if self.together:
             label = fit.member_label(name)
-        elif len(self.shown) > 1 or self.names:
+        elif len(self.shown) > 1 or self.labels:
             label = self.model_labels(inputs)[fit.name]
         warning = caveat(fit.model.solved_by, fit.draws)
         if self.needs_caveats or warning in label:

@@ -12,7 +12,8 @@ from pydantic import Field
 from bayesfig.core import limits
 from bayesfig.core.arrays import Array
 from bayesfig.exhibits.inputs import Inputs
-from bayesfig.figures.teaching.proportion import ProportionFigure, tally
+from bayesfig.figures.coding import tally
+from bayesfig.figures.teaching.proportion import ProportionFigure
 from bayesfig.models.proportion import ProportionProblem
 from bayesfig.plotting import marks, theme
 from bayesfig.plotting.canvas import Canvas

@@ -6,8 +6,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from bayesfig.core.arrays import Array
+from bayesfig.figures.coding import chance_label, tally
 from bayesfig.figures.several import distribution_label
-from bayesfig.figures.teaching.proportion import chance_label, tally
 from bayesfig.figures.teaching.surfaces import relative, widened
 from bayesfig.models.hypotheses import INDICATOR, HypothesesProblem
 from bayesfig.models.proportion import ProportionProblem
@@ -75,7 +75,7 @@ def curves_of(stages: Stages, view: View) -> dict[str, Curve]:
         last = Curve(x, posterior.masses, _("Probability"))
         return {"prior": first, "likelihood": _likelihood(stages, x), "posterior": last}
 
-    [conjugate] = stages.conjugate or [None]
+    conjugate = next(iter(stages.conjugate or []), None)
     last = Curve(*outlines.closed_outline(posterior, *view), _("Density"), _formula(conjugate))
     x = np.union1d(last.x, np.linspace(*view, outlines.CURVE_POINTS))
     if isinstance(problem, ProportionProblem):

@@ -9,7 +9,8 @@ from pydantic import Field
 from bayesfig.core.arrays import Array
 from bayesfig.core.errors import UserError
 from bayesfig.exhibits.inputs import Inputs
-from bayesfig.figures.teaching.proportion import ProportionFigure, tally
+from bayesfig.figures.coding import tally
+from bayesfig.figures.teaching.proportion import ProportionFigure
 from bayesfig.models.notation import prior_node
 from bayesfig.models.proportion import ProportionProblem
 from bayesfig.plotting import marks, outlines, theme

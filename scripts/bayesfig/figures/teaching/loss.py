@@ -9,8 +9,8 @@ from bayesfig.core.errors import UserError
 from bayesfig.core.spec import Positive, listed
 from bayesfig.exhibits.inputs import Inputs
 from bayesfig.figures.base import ParameterFigure
+from bayesfig.figures.coding import chance_label
 from bayesfig.figures.sizes import FULL_WIDTH
-from bayesfig.figures.teaching.proportion import chance_label
 from bayesfig.plotting import marks, outlines, overlays, theme
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.plotting.overlays import Series
@@ -53,7 +53,10 @@ class LossFigure(ParameterFigure):
         name = self.chosen(inputs)
         marginal = fit.draws.marginal(name)
         label = chance_label(fit, name)
-        losses = {"absolute": AbsoluteLoss(marginal, self.too_low), "squared": SquaredLoss(marginal)}
+        losses: dict[str, AbsoluteLoss | SquaredLoss] = {
+            "absolute": AbsoluteLoss(marginal, self.too_low),
+            "squared": SquaredLoss(marginal),
+        }
         wanted = list(dict.fromkeys(self.loss))
         first, *others = canvas.flow(len(wanted) + 1, len(wanted) + 1)
         posterior = Series("posterior", "", marginal, theme.MAIN, filled=True)

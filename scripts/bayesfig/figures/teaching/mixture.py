@@ -11,8 +11,8 @@ from bayesfig.core.errors import UserError
 from bayesfig.core.spec import Number
 from bayesfig.exhibits.inputs import Inputs
 from bayesfig.figures.base import ParameterFigure
+from bayesfig.figures.coding import chance_label
 from bayesfig.figures.sizes import FULL_WIDTH
-from bayesfig.figures.teaching.proportion import chance_label
 from bayesfig.models.proportion import ProportionProblem
 from bayesfig.plotting import marks, outlines, overlays, theme
 from bayesfig.plotting.canvas import Canvas

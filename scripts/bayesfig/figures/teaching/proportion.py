@@ -4,12 +4,9 @@ from typing import ClassVar
 
 from bayesfig.exhibits.inputs import Inputs
 from bayesfig.figures.base import ModelFigure
-from bayesfig.figures.coding import chance_of_success
+from bayesfig.figures.coding import chance_label
 from bayesfig.models.proportion import ProportionProblem
-from bayesfig.quantities.fit import BoundModel
-from bayesfig.text.language import _
-from bayesfig.text.names import UNLABELLED, Names
-from bayesfig.text.numbers import grouped
+from bayesfig.text.names import Names
 
 
 class ProportionFigure(ModelFigure):
@@ -32,23 +29,3 @@ class ProportionFigure(ModelFigure):
     def check(self, inputs: Inputs) -> None:
         """Refuse any other kind of model."""
         self.problem(inputs)
-
-
-def chance_label(model: BoundModel, name: str) -> str:
-    """Return a parameter's label. That of a proportion's p names the outcome that counts, unless the config has one."""
-    is_chance = isinstance(model.problem, ProportionProblem) and name == "p"
-    if not is_chance or name in model.model.labels or model.problem.success is None:
-        return model.parameter_label(name)
-    return chance_of_success(model)
-
-
-def tally(problem: ProportionProblem, names: Names = UNLABELLED) -> str:
-    """Return the data in a few words, such as "6 in 9". The outcome that counts is named, if it has a name."""
-    if problem.success is None:
-        return _("{successes} in {trials}", successes=grouped(problem.successes), trials=grouped(problem.trials))
-    return _(
-        "{successes} “{outcome}” in {trials}",
-        successes=grouped(problem.successes),
-        outcome=names.level(problem.outcome_column, problem.success),
-        trials=grouped(problem.trials),
-    )

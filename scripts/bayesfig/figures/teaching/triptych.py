@@ -98,7 +98,7 @@ class Triptych(ModelsFigure):
                 self._draw_contours(canvas, axes, stages)
             else:
                 self._draw_curves(canvas, axes, stages)
-            if name := self.names.get(stages.model.name):
+            if name := self.labels.get(stages.model.name):
                 column[0].set_title(f"{name}\n{column[0].get_title('left')}")
         if dimensions(everyone[0].model) == 1 and wanted != ["likelihood"]:
             canvas.aim(y=grid[np.array(wanted) != "likelihood"].flat)

@@ -15,8 +15,9 @@ from pydantic import Field
 from bayesfig.core.arrays import Array
 from bayesfig.core.errors import UserError
 from bayesfig.exhibits.inputs import Inputs
+from bayesfig.figures.coding import tally
 from bayesfig.figures.sizes import SINGLE, columns_for, tiled
-from bayesfig.figures.teaching.proportion import ProportionFigure, tally
+from bayesfig.figures.teaching.proportion import ProportionFigure
 from bayesfig.models.proportion import ProportionProblem
 from bayesfig.plotting import fonts, marks, theme
 from bayesfig.plotting.canvas import TICK_STEPS, Canvas

@@ -92,13 +92,13 @@ class WalkFigure(ModelsFigure):
             grid[0, 0].set_ylim(0, overlays.HEADROOM * max(ax.dataLim.y1 for ax in grid[0]))
             for ax in grid[:, 1:].flat:
                 ax.set_ylabel("")
-        if count > 1 or self.names:
+        if count > 1 or self.labels:
             canvas.key(None, caveat("metropolis"))
 
     def _title(self, inputs: Inputs, fit: FittedModel) -> str:
         about = fit.draws.about
         rates = _("{share} accepted, ESS {ess}", share=percent(about["acceptance"]), ess=grouped(about["ess"]))
-        if len(self.shown) > 1 or self.names:
+        if len(self.shown) > 1 or self.labels:
             return f"{self.model_labels(inputs)[fit.name]}\n{rates}"
         return f"{caveat('metropolis')}\n{rates}"
 

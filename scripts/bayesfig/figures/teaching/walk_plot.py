@@ -4,9 +4,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from bayesfig.core.arrays import Array, subsample
+from bayesfig.figures.coding import chance_label
 from bayesfig.figures.teaching import surfaces
 from bayesfig.figures.teaching.curves import label_x_axis
-from bayesfig.figures.teaching.proportion import chance_label
 from bayesfig.models.hypotheses import HypothesesProblem
 from bayesfig.plotting import marks, outlines, overlays, theme
 from bayesfig.plotting.canvas import Canvas
