@@ -41,6 +41,7 @@ calibration: $(READY)
 	cd examples/calibration && $(RUN) bayesfig run $(ARGS)
 
 docs: $(READY)
+	$(RUN) python docs/translate.py
 	$(RUN) snakemake all height_weight_calibration
 	for example in lighthouse statements simulation course $(GUIDES); do (cd examples/$$example && $(RUN) bayesfig run) || exit 1; done
 	$(RUN) python docs/generate.py --pictures

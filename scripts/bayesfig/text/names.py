@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from bayesfig.text.labels import CATEGORICAL_CALL, JOINT_OF_INTERACTION, abbreviated, as_label, literal, runs
 from bayesfig.text.language import N_, _
-from bayesfig.text.numbers import as_written
+from bayesfig.text.numbers import SUPERSCRIPTS, as_written
 
 TREATMENT_CONTRAST = re.compile(r"(?P<factor>.+?)\[T\.(?P<level>.*)\]")
 # The columns of each other coding of a factor, and how they read. The last is of a factor that has no baseline.
@@ -20,6 +20,7 @@ TREND = re.compile(r"(?P<factor>C\(.+\))\[(?:\.(?P<letter>[LQC])|\^(?P<degree>\d
 BASIS = re.compile(r"(?P<call>(?P<function>bs|cc|cr|cs|s|poly)\(.+\))(?:\[(?P<number>\d+)\])?")
 CALL = re.compile(r"(?P<function>[\w.]+)\((?P<inside>[^(),]+)\)")
 ARITHMETIC = re.compile(r"I\((?P<inside>.*)\)")
+POWER = re.compile(r"I\((?P<column>\w+) ?(?:\*\*|\^) ?(?P<power>\d+)\)")
 RESCALINGS = {
     "center": N_("{term}, centred"),
     "scale": N_("{term}, standardised"),
@@ -162,6 +163,8 @@ class Names:
         name = _unwrapped(name)
         if name in self.labels:
             return self.column(name)
+        if match := POWER.fullmatch(name):
+            return self.column(match["column"]) + match["power"].translate(SUPERSCRIPTS)
         if match := ARITHMETIC.fullmatch(name):
             return self.column(match["inside"])
         if match := CALL.fullmatch(name):
