@@ -81,12 +81,18 @@ class Scheme:
         """Whether the marks are light on a dark background."""
         return colours.is_dark(self.paper)
 
+    @property
+    def oriented_ramp(self) -> list[str]:
+        """The whole ramp, from the end that is weaker on the background to the stronger."""
+        ramp = self.whole_ramp
+        if colours.contrast(ramp[0], self.paper) > colours.contrast(ramp[-1], self.paper):
+            return ramp[::-1]
+        return ramp
+
     @cached_property
     def ramp(self) -> list[str]:
-        """The ramp from its weaker end to its stronger, without the colours that are lost in the background."""
-        ramp = self.whole_ramp
-        if colours.contrast(ramp[0], self.paper) < colours.contrast(ramp[-1], self.paper):
-            ramp = ramp[::-1]
+        """The same, without the colours that are lost in the background."""
+        ramp = self.oriented_ramp[::-1]
         least = DARK_AREA_CONTRAST if self.is_dark else AREA_CONTRAST
         shown = list(takewhile(lambda colour: colours.contrast(colour, self.paper) >= least, ramp))
         if len(shown) < SHORTEST_RAMP or colours.contrast(ramp[-1], self.paper) >= least:
@@ -188,7 +194,7 @@ def _seaborn_palette(name: str, count: int | None = None) -> list[str]:
     try:
         return list(seaborn.color_palette(name, count).as_hex())
     except (ValueError, TypeError, KeyError):
-        forwards = [each for each in mpl.colormaps if not each.endswith("_r")]
+        forwards = [each for each in mpl.colormaps if not each.endswith("_r") and ":" not in each]
         names = [*seaborn.palettes.SEABORN_PALETTES, "husl", "hls", *forwards]
         raise UserError(unknown("palette", name, names)) from None
 

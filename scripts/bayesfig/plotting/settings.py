@@ -4,8 +4,10 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
+from matplotlib.colors import ListedColormap
 from matplotlib.rcsetup import cycler
 
+from bayesfig.core.checksums import digest
 from bayesfig.core.errors import UserError, unknown, within
 from bayesfig.core.files import decode
 from bayesfig.plotting import typefaces
@@ -45,8 +47,17 @@ def of(theme: Theme) -> tuple[Scheme, Settings]:
     if scheme.is_transparent:
         values |= {"figure.facecolor": "none", "figure.edgecolor": "none", "axes.facecolor": "none"}
     values["axes.prop_cycle"] = cycler(color=scheme.palette)
+    values["image.cmap"] = _registered(scheme.oriented_ramp)
     values |= _resized(values, theme.font_size)
     return scheme, values | _fonts(theme, from_file)
+
+
+def _registered(ramp: list[str]) -> str:
+    """Return a name by which matplotlib knows a ramp, for the pictures that the user's own code draws."""
+    name = f"theme:{digest(ramp)}"
+    if name not in mpl.colormaps:
+        mpl.colormaps.register(ListedColormap(ramp, name=name))
+    return name
 
 
 def _fonts(theme: Theme, from_file: Settings) -> Settings:
@@ -55,10 +66,11 @@ def _fonts(theme: Theme, from_file: Settings) -> Settings:
             if theme.font_files:
                 return typefaces.of_files(theme.font_files)
             return typefaces.of_family(theme.font)
-    if "font.family" not in from_file:
+    if not from_file.keys() & {"font.family", "font.sans-serif"}:
         return {}
     families = []
-    for family in from_file["font.family"]:  # The file may list the fonts that a word such as serif stands for.
+    # Sans-serif is matplotlib's default. The file may list the fonts that such a word stands for.
+    for family in from_file.get("font.family", ["sans-serif"]):
         families += from_file.get(f"font.{family}", [family])
     with within("style_file"):
         chosen = typefaces.of_family(families)

@@ -2,9 +2,11 @@
 
 import os
 import re
+import shutil
+from collections.abc import Callable
 from dataclasses import replace
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -143,18 +145,25 @@ def _copied(files: list[FontPath], name: str) -> str:
     _originals[family] = f"{family} whole"
     for file, content in zip(files, contents, strict=True):
         entry = ttfFontProperty(_opened(file))
-        copy = _copy_of(file, Path(mpl.get_cachedir(), "bayesfig", f"{content}.ttf"))
-        fontManager.ttflist.append(replace(entry, name=family, fname=str(copy), index=0))
-        fontManager.ttflist.append(replace(entry, name=_originals[family], fname=os.path.abspath(file.path)))
+        whole = _cached(f"{content}.font", partial(shutil.copyfile, file.path))
+        fontManager.ttflist.append(replace(entry, name=_originals[family], fname=whole))
+        converted = _cached(f"{content}.ttf", partial(_convert, file))
+        fontManager.ttflist.append(replace(entry, name=family, fname=converted, index=0))
     return family
 
 
-def _copy_of(file: FontPath, copy: Path) -> Path:
-    if not copy.exists():
-        from bayesfig.plotting import truetype  # Its libraries are slow to import.
+def _convert(file: FontPath, destination: Path) -> None:
+    from bayesfig.plotting import truetype  # Its libraries are slow to import.
 
-        copy.parent.mkdir(exist_ok=True)
-        partial = copy.with_suffix(f".{os.getpid()}")  # Another job may be making the same copy.
-        truetype.save_as_truetype(file, partial)
-        partial.replace(copy)
-    return copy
+    truetype.save_as_truetype(file, destination)
+
+
+def _cached(name: str, write: Callable[[Path], object]) -> str:
+    """Return the path of a file in matplotlib's cache, which is written if it is not there yet."""
+    path = Path(mpl.get_cachedir(), "bayesfig", name)
+    if not path.exists():
+        path.parent.mkdir(exist_ok=True)
+        unfinished = path.with_name(f"{name}.{os.getpid()}")  # Another job may be writing the same file.
+        write(unfinished)
+        unfinished.replace(path)
+    return str(path)

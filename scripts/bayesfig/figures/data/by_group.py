@@ -85,7 +85,7 @@ class ByGroup(DataFigure):
         rows = self.rows(inputs)
         rows["shown"] = rows.index.isin(sample(rows).index)
         groups = list(rows["group"].cat.categories)
-        names = [self.level_label(inputs, self.group, group) for group in groups]
+        names = [inputs.level_label(self.data, self.group, group) for group in groups]
         group_label = inputs.column_label(self.data, self.group)
         label = inputs.column_label(self.data, self.column)
 

@@ -110,10 +110,6 @@ class DataFigure(Figure):
             column = plain(inputs.column_label(self.data, self.facet))
             canvas.describe(_("There is a panel for each value of {column}.", column=column))
 
-    def level_label(self, inputs: Inputs, column: str, level: str) -> str:
-        """Return the label of one of a column's categories."""
-        return inputs.level_label(self.data, column, level)
-
     def _facets(self, rows: pd.DataFrame) -> list[str]:
         if self.facet:
             return list(rows["facet"].cat.categories)
@@ -136,7 +132,7 @@ class DataFigure(Figure):
         return found
 
     def _setting(self, inputs: Inputs, column: str, level: str) -> str:
-        return f"{inputs.column_label(self.data, column)}: {self.level_label(inputs, column, level)}"
+        return f"{inputs.column_label(self.data, column)}: {inputs.level_label(self.data, column, level)}"
 
 
 def sample(rows: pd.DataFrame) -> pd.DataFrame:

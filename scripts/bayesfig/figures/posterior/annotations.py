@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from bayesfig.figures.estimates import Centre, available_centre
 from bayesfig.figures.posterior import interval_marks
-from bayesfig.plotting import marks, outlines, theme
+from bayesfig.plotting import colours, marks, outlines, theme
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.plotting.shape import HEADROOM, Bars, Density, Shape
 from bayesfig.stats.questions import Question
@@ -24,6 +24,7 @@ MOST_LABELLED_BARS = 8
 CENTRE_LINES = [(theme.INK, theme.DASHES[0]), (theme.THIRD, theme.DASHES[2]), ("C3", theme.DASHES[3])]
 SHADES = ["C4", "C2", "C3", "C1"]
 GREY_SHADES = [0.85, 0.5]
+SHADE_CONTRAST = 1.6  # between a shade and the one before, so that they differ in a grey copy too
 
 
 class AnnotatedMarginal:
@@ -251,4 +252,7 @@ def _written(marginal: Marginal, centre: Centre) -> str:
 def _shade_colour(index: int) -> str:
     if theme.is_grey():
         return theme.tint(theme.INK, GREY_SHADES[index % len(GREY_SHADES)])
-    return theme.tint(SHADES[index % len(SHADES)], 0.8)
+    before = theme.tint(theme.MAIN, 0.25)  # the fill of the whole curve
+    if index > 0:
+        before = _shade_colour(index - 1)
+    return colours.set_off(theme.tint(SHADES[index % len(SHADES)], 0.8), before, SHADE_CONTRAST)

@@ -169,7 +169,7 @@ def _draw_joint(canvas: Canvas, ax: Axes, x: _Quantity, y: _Quantity) -> None:
     import seaborn  # It takes longer to import than most figures take to draw.
 
     edges = [x.edges, y.edges]
-    shades = seaborn.light_palette(theme.tint(theme.MAIN, 1), as_cmap=True)
+    shades = seaborn.blend_palette([theme.tint(theme.MAIN, 0.08), theme.MAIN], as_cmap=True)
     seaborn.histplot(x=x.draws, y=y.draws, bins=edges, cmap=shades, ax=ax, rasterized=True)
     ax.set(xlim=x.view, ylim=y.view)
 
