@@ -13,13 +13,14 @@ needs_ghostscript = pytest.mark.skipif(not shutil.which("gs"), reason="needs Gho
 
 
 def save_ribbons(folder, *suffixes, **keys):
-    """Two translucent bands cross over an opaque line, and under another."""
+    """Two translucent bands cross over a grid and an opaque line, and under another line."""
     with theme.applied(Theme.model_validate(keys)):
         figure = pages.blank((2, 2))
         ax = figure.add_subplot()
         x = np.array([0, 1])
         ax.axhline(0.5, color=theme.INK, linewidth=9, zorder=0)
         handles = [marks.ribbon(ax, x, y - 0.5, y + 0.5, colour)[0] for y, colour in ((x, "C0"), (1 - x, "C1"))]
+        ax.grid(linewidth=6)
         ax.axvline(0.2, color=theme.THIRD, linewidth=9)
         ax.legend(handles, ["up", r"$\theta$"], loc="upper center")
         for suffix in suffixes:

@@ -16,6 +16,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis, Tick
 from matplotlib.collections import Collection
 from matplotlib.colors import to_rgb, to_rgba_array
 from matplotlib.figure import Figure, FigureBase
@@ -50,9 +51,12 @@ def of(figure: Figure, savefig: Callable[..., None], dpi: float | None) -> bytes
     blended = [mark for ax in all_axes for mark in _marks_to_blend(ax)]
     picture = b""
     if blended:
-        blended += [part.patch for part in [*all_axes, *figure.findobj(FigureBase)]]
-        kept = {*blended, *all_axes, *figure.findobj(FigureBase)}
-        others = [child for parent in kept - set(blended) for child in parent.get_children() if child not in kept]
+        sheets: list[Any] = [*all_axes, *figure.findobj(FigureBase)]
+        ticks = [tick for ax in all_axes if ax.get_axisbelow() for tick in ax.findobj(Tick)]
+        blended += [sheet.patch for sheet in sheets] + [tick.gridline for tick in ticks]
+        holders = [*sheets, *figure.findobj(Axis), *ticks]
+        kept = {*blended, *holders}
+        others = [child for holder in holders for child in holder.get_children() if child not in kept]
         with _changed(others, "visible", False):
             picture = _picture(raster.of(figure, savefig, dpi, facecolor=theme.scheme().background), dpi)
 

@@ -104,5 +104,5 @@ def _users_file(path: Path) -> Settings:
     except ValueError as error:
         raise UserError(f"{path}: {error}. In a style file, write a colour's code without #, or in quotes") from None
     if values.get("text.usetex"):
-        raise UserError(f"{path}: text.usetex is not supported. For the look of LaTeX, give `font: Computer Modern`")
+        raise UserError(f"{path}: text.usetex is not supported. For the look of LaTeX, use Latin Modern Roman")
     return {key: value for key, value in values.items() if not key.startswith(OURS)}

@@ -11,7 +11,15 @@ from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
-from matplotlib.font_manager import FontPath, FontProperties, findfont, findSystemFonts, fontManager, ttfFontProperty
+from matplotlib.font_manager import (
+    FontEntry,
+    FontPath,
+    FontProperties,
+    findfont,
+    findSystemFonts,
+    fontManager,
+    ttfFontProperty,
+)
 from matplotlib.ft2font import FT2Font
 from matplotlib.textpath import text_to_path
 
@@ -22,17 +30,18 @@ BOOK_FONT = "STIXGeneral"
 SANS_FONT = "DejaVu Sans"
 # Other names for fonts that come with matplotlib.
 ALIASES = {"serif": BOOK_FONT, "STIX": BOOK_FONT, "sans-serif": SANS_FONT, "monospace": "DejaVu Sans Mono"}
-ALIASES |= {"Computer Modern": "cmr10"}
+# matplotlib's fonts for maths keep TeX's order of characters, so that text in them would print "<" as "¡".
+TEX_FONTS = re.compile(r"cm[a-z]+10")
 # The families for which matplotlib has maths made to match. In any other, maths is set in the family itself.
 MATHS = {BOOK_FONT: "stix", SANS_FONT: "dejavusans", "DejaVu Serif": "dejavuserif"}
-MATHS |= dict.fromkeys(["cmr10", "Latin Modern Roman", "CMU Serif"], "cm")
+MATHS |= dict.fromkeys(["Latin Modern Roman", "CMU Serif"], "cm")
 SANS_SERIF = re.compile(r"sans|arial|helvet|gothic|grotes|calibri|verdana|roboto|inter\b|lato", re.IGNORECASE)
 # The style and the weight of each of a family's faces, by matplotlib's name for it in maths.
 FACES: dict[str, dict[str, Any]] = {
-    "rm": {"style": "normal", "weight": "normal"},
-    "it": {"style": "italic", "weight": "normal"},
-    "bf": {"style": "normal", "weight": "bold"},
-    "bfit": {"style": "italic", "weight": "bold"},
+    "rm": {"style": "normal", "weight": 400},
+    "it": {"style": "italic", "weight": 400},
+    "bf": {"style": "normal", "weight": 700},
+    "bfit": {"style": "italic", "weight": 700},
 }
 PRIVATE = " @"  # in the name under which a file is known to matplotlib, which no installed family can then shadow
 NEAREST_SHOWN = 5
@@ -91,7 +100,7 @@ def _settings(family: str, name: str) -> dict[str, Any]:
     stand_ins = [SANS_FONT] if is_sans else [BOOK_FONT, SANS_FONT]  # for the characters that it lacks
     values: dict[str, Any] = {"font.family": list(dict.fromkeys([family, *stand_ins]))}
     if name in MATHS:
-        return values | {"mathtext.fontset": MATHS[name], "axes.formatter.use_mathtext": name == "cmr10"}
+        return values | {"mathtext.fontset": MATHS[name]}
     values |= {"mathtext.fontset": "custom", "mathtext.fallback": "stixsans" if is_sans else "stix"}
     for key, face in FACES.items():
         values[f"mathtext.{key}"] = FontProperties(family=[family], **face).get_fontconfig_pattern()
@@ -100,7 +109,8 @@ def _settings(family: str, name: str) -> dict[str, Any]:
 
 def _families() -> dict[str, str]:
     """Return the installed families, by their names and aliases in lower case."""
-    names = {font.name: font.name for font in fontManager.ttflist if not is_private(font.name)}
+    listed = {font.name for font in fontManager.ttflist}
+    names = {name: name for name in sorted(listed) if not is_private(name) and not TEX_FONTS.fullmatch(name)}
     return {name.casefold(): family for name, family in (ALIASES | names).items()}
 
 
@@ -143,13 +153,22 @@ def _copied(files: list[FontPath], name: str) -> str:
     if family in _originals and any(font.name == family for font in fontManager.ttflist):
         return family
     _originals[family] = f"{family} whole"
-    for file, content in zip(files, contents, strict=True):
-        entry = ttfFontProperty(_opened(file))
+    entries = [ttfFontProperty(_opened(file)) for file in files]
+    for face in FACES.values():  # The nearest file stands in for a face that is missing.
+        misfits = [_misfit(entry, face) for entry in entries]
+        nearest = misfits.index(min(misfits))
+        file, content, entry = files[nearest], contents[nearest], replace(entries[nearest], **face)
         whole = _cached(f"{content}.font", partial(shutil.copyfile, file.path))
         fontManager.ttflist.append(replace(entry, name=_originals[family], fname=whole))
         converted = _cached(f"{content}.ttf", partial(_convert, file))
         fontManager.ttflist.append(replace(entry, name=family, fname=converted, index=0))
     return family
+
+
+def _misfit(entry: FontEntry, face: dict[str, Any]) -> tuple[bool, float]:
+    """Return whether a font has the wrong slant for a face, and how far its weight is from the face's."""
+    has_wrong_slant = (entry.style == "normal") != (face["style"] == "normal")
+    return has_wrong_slant, fontManager.score_weight(entry.weight, face["weight"])
 
 
 def _convert(file: FontPath, destination: Path) -> None:
