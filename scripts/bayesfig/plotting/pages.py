@@ -64,7 +64,7 @@ class ThemedFigure(Figure):
         with self._theme.restored():
             super().draw(renderer)
 
-    def savefig(self, fname: Any, **options: Any) -> None:  # type: ignore[override]
+    def savefig(self, fname: Any, **options: Any) -> None:
         """Save the figure in its theme, with fonts that any format can embed, and EPS as it looks in the others."""
         with self._theme.restored(), ExitStack() as stack:
             if fonts.uses_fallbacks(self):

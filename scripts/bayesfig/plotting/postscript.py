@@ -70,9 +70,9 @@ def of(figure: Figure, savefig: Callable[..., None], dpi: float | None) -> bytes
 
 def _marks_to_blend(ax: Axes) -> list[Artist]:
     """Return the marks of some axes up to the topmost that is translucent or made of pixels."""
-    marks = [child for child in ax.get_children() if isinstance(child, Line2D | Collection | AxesImage)]
-    marks = sorted([*marks, *ax.patches], key=lambda mark: (mark.get_zorder(), ax.get_children().index(mark)))
-    marks = [mark for mark in marks if mark.get_visible()]
+    every = {*ax.lines, *ax.collections, *ax.images, *ax.patches}
+    marks = [child for child in ax.get_children() if child in every and child.get_visible()]
+    marks.sort(key=lambda mark: mark.get_zorder())
     while marks and not _needs_pixels(marks[-1]):
         marks.pop()
     return marks
@@ -85,7 +85,7 @@ def _needs_pixels(mark: Artist) -> bool:
 
 
 def _is_translucent(artist: Artist) -> bool:
-    alphas = [artist.get_alpha() if artist.get_alpha() is not None else 1]
+    alphas: list[Any] = [artist.get_alpha() if artist.get_alpha() is not None else 1]
     if isinstance(artist, Patch | Collection):
         alphas += [to_rgba_array(artist.get_facecolor())[:, 3], to_rgba_array(artist.get_edgecolor())[:, 3]]
     elif isinstance(artist, Line2D):

@@ -68,7 +68,7 @@ def _fonts(theme: Theme, from_file: Settings) -> Settings:
             return typefaces.of_family(theme.font)
     if not from_file.keys() & {"font.family", "font.sans-serif"}:
         return {}
-    families = []
+    families: list[str] = []
     # Sans-serif is matplotlib's default. The file may list the fonts that such a word stands for.
     for family in from_file.get("font.family", ["sans-serif"]):
         families += from_file.get(f"font.{family}", [family])

@@ -228,10 +228,10 @@ def _draw_quartiles(canvas: Canvas, cell: Cell) -> marks.Handles:
 
 @contextmanager
 def _seeded(rng: Generator) -> Iterator[None]:
-    """Inside this block, NumPy's global random numbers come from this generator. seaborn's jitter takes no other."""
-    before = np.random.get_bit_generator()
-    np.random.set_bit_generator(rng.bit_generator)
+    """Inside this block, NumPy's global random numbers are seeded from this generator. seaborn's jitter uses them."""
+    before = np.random.get_state()
+    np.random.seed(rng.integers(2**32))
     try:
         yield
     finally:
-        np.random.set_bit_generator(before)
+        np.random.set_state(before)
