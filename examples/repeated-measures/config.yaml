@@ -21,6 +21,8 @@ models:
     formula: reaction ~ day + (1|subject)
 
 figures:
+  each_day: {kind: strip, data: sleep, column: reaction, group: day}
+  spread: {kind: violin, data: sleep, column: reaction, group: day}
   subjects: {kind: groups, model: slopes, sort: true}
   shrinkage: {kind: shrinkage, model: slopes}
   own_slopes: {kind: shrinkage, model: slopes, parameters: day|subject}
