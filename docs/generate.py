@@ -32,6 +32,7 @@ from bayesfig.plotting.style import Theme
 from bayesfig.reports.manuscript.options import Manuscript
 from bayesfig.stats import distributions
 from bayesfig.studies.base import Study
+from bayesfig.studies.goal import Goal
 from bayesfig.studies.kinds import AnyStudy
 from bayesfig.tables.kinds import AnyTable
 from PIL import Image
@@ -106,6 +107,7 @@ def config_page():
         f"Each step of a `hypotheses` model's `evidence` has one of these, and perhaps a label:\n\n{options(Evidence)}",
         f"## Studies\n\n{inspect.getdoc(Study)} See also [studies.md](studies.md).\n\n{options(Study, Listed)}",
         *(described(name, spec, Study) for name, spec in kinds_in(AnyStudy).items()),
+        f"Each `goal` of a power study has one of these:\n\n{options(Goal)}",
         f"## Captions and expectations\n\nModels, studies, figures and tables all take these.\n\n{options(Listed)}",
         f"`expect` is one of these, or a list:\n\n{options(Expectation)}",
         "A target's quantities, and its fingerprint, are listed under Config in the gallery. A caption quotes one as "

@@ -1,3 +1,5 @@
+# yaml-language-server: $schema=../../config.schema.json
+
 sources:
   deciding:
     title: Deciding
@@ -11,11 +13,11 @@ sources:
       trying things out: on data that we simulate, and on priors that we make weaker or stronger.
 
 models:
-  tails_factory: {kind: proportion, sequence: H T H H H T H T H, success: H, prior: "beta(3.5, 8.5)", source: deciding}
-  heads_factory: {kind: proportion, sequence: H T H H H T H T H, success: H, prior: "beta(8.5, 3.5)", source: deciding}
-  suspect_coin: {kind: proportion, successes: 7, trials: 24, prior: "beta(1, 1)", source: deciding}
-  planned_poll: {kind: proportion, successes: 0, trials: 0, prior: "beta(1, 1)", source: deciding}
-  trusted_coin: {kind: proportion, successes: 17, trials: 20, prior: "beta(10, 10)", draws: 40000, source: deciding}
+  tails_factory: {kind: proportion, sequence: H T H H H T H T H, success: H, prior: "beta(3.5, 8.5)"}
+  heads_factory: {kind: proportion, sequence: H T H H H T H T H, success: H, prior: "beta(8.5, 3.5)"}
+  suspect_coin: {kind: proportion, successes: 7, trials: 24, prior: "beta(1, 1)"}
+  planned_poll: {kind: proportion, successes: 0, trials: 0, prior: "beta(1, 1)"}
+  trusted_coin: {kind: proportion, successes: 17, trials: 20, prior: "beta(10, 10)", draws: 40000}
 
 tables:
   two_factories:

@@ -1,3 +1,4 @@
+import bayesfig
 import numpy as np
 import pytest
 from scipy import stats
@@ -77,3 +78,13 @@ def test_writing_the_default_prior_counts_even_after_a_refusal(folder):
     assert "default" in folder.mistake(config({"a": {"kind": "proportion", "successes": 6, "trials": 9}}))
     folder.build(config({"a": coin()}), STAGES)
     assert folder.facts("t", "table")["a.evidence"] == pytest.approx(0.1)
+    assert bayesfig.load(folder.path, "a").evidence().log_evidence == pytest.approx(np.log(0.1))
+
+
+def test_a_hopeless_model_is_never_printed_as_impossible(folder):
+    counts = {"successes": 9000, "trials": 10_000}
+    folder.build(config({"a": coin(**counts), "b": coin(prior="beta(5000, 5000)", **counts)}), STAGES)
+    log_factor = stats.betabinom.logpmf(9000, 10_000, 5000, 5000) + np.log(10_001)
+    exponent = str(int(np.floor(log_factor / np.log(10)))).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹"))
+    printed = (folder / "results/tables/t.html").read_text()
+    assert all(words in printed for words in (f"×10{exponent}", "&lt;0.001", "&gt;0.999"))

@@ -18,8 +18,9 @@ from bayesfig.data.table import Table
 from bayesfig.exhibits.caveats import caveat
 from bayesfig.models.base import prior_text
 from bayesfig.models.derived_sets import Entries
-from bayesfig.quantities import export, fitting
+from bayesfig.quantities import evidence, export, fitting, sensitivity
 from bayesfig.quantities.derived.scenarios import require_original_scale
+from bayesfig.quantities.evidence import MarginalLikelihood
 from bayesfig.quantities.fit import FittedModel
 from bayesfig.quantities.prediction_table import prediction_table
 from bayesfig.text.numbers import number
@@ -95,6 +96,22 @@ class Fit(FittedModel):
             extended.derivation.check()
             rng = generator(self.seed, "derive", self.name)
             return replace(extended, draws=fitting.derive_more(self.draws, extended.derivation, rng))
+
+    def evidence(self) -> MarginalLikelihood:
+        """Return the `log_evidence` of the outcome as the model writes it, its `mcse`, and the `method` that found it.
+
+        The priors must be proper and written in the model.
+        """
+        with naming_the_key():
+            evidence.check(self)
+            return evidence.evidence_of(self, generator(self.seed, "evidence", self.name))
+
+    def sensitivity(self, parameters: str | list[str] | None = None) -> pd.DataFrame:
+        """Return each power-scaling sensitivity to the `prior` and the `likelihood`, and a `diagnosis`."""
+        with naming_the_key():
+            names = sensitivity.check(self, listed(parameters) if parameters else None, len(self.parameters))
+            analysis = sensitivity.Sensitivity(self, sensitivity.log_densities(self))
+            return analysis.diagnostics(names).rename_axis("parameter")
 
     def plot(self, kind: str, **keys: Any) -> Figure:
         """Return a figure of any kind, given its config keys. It keeps its theme when it is shown or saved."""

@@ -44,6 +44,8 @@ def load(project: str | PathLike[str], model: str, *, results: str | PathLike[st
         current = _current_config(written, folder)
         if model in current.models:
             declaration = declaration.model_copy(update={"labels": current.models[model].labels})
+            if current.models[model].substance() == declaration.substance():
+                declaration = current.models[model]  # Only this shows a prior that was written, yet equals the default.
         column_labels = {}
         if declaration.data in current.data:
             column_labels = current.data[declaration.data].all_labels

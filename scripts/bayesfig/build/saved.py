@@ -13,7 +13,7 @@ from bayesfig.build.paths import ResultsFolder
 from bayesfig.config.declaration import Config, validate
 from bayesfig.core.checksums import checksum
 from bayesfig.core.errors import UserError, require
-from bayesfig.quantities.evidence import Evidence
+from bayesfig.quantities.evidence import MarginalLikelihood
 from bayesfig.stats import draws
 from bayesfig.stats.draws import Draws
 
@@ -39,10 +39,10 @@ class SavedResults:
         """Return a model's leave-one-out scores, with a row for each row of its data."""
         return pd.read_csv(self._folder.result("loo", model, "csv"))
 
-    def evidence(self, model: str) -> Evidence:
+    def evidence(self, model: str) -> MarginalLikelihood:
         """Return a model's evidence."""
         [row] = pd.read_csv(self._folder.result("evidence", model, "csv")).to_dict("records")
-        return Evidence(row["log_evidence"], row["mcse"], row["method"])
+        return MarginalLikelihood(row["log_evidence"], row["mcse"], row["method"])
 
     def log_densities(self, model: str) -> pd.DataFrame:
         """Return a model's log prior and log likelihood at its draws."""

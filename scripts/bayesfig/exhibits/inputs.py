@@ -6,7 +6,7 @@ from typing import Any, Protocol, TypeVar
 import pandas as pd
 
 from bayesfig.core.errors import UserError
-from bayesfig.quantities.evidence import Evidence
+from bayesfig.quantities.evidence import MarginalLikelihood
 from bayesfig.quantities.fit import FittedModel
 from bayesfig.quantities.workspace import Workspace
 from bayesfig.stats.draws import Draws
@@ -27,7 +27,7 @@ class Results(Protocol):
     def cross_validation(self, model: str) -> pd.DataFrame:
         """Return a model's leave-one-out scores, with a row for each row of its data."""
 
-    def evidence(self, model: str) -> Evidence:
+    def evidence(self, model: str) -> MarginalLikelihood:
         """Return a model's evidence."""
 
     def log_densities(self, model: str) -> pd.DataFrame:

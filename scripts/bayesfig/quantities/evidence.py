@@ -35,7 +35,7 @@ PRIOR_DRAWS = 200_000
 MOST_NAMED = 8
 
 
-class Evidence(NamedTuple):
+class MarginalLikelihood(NamedTuple):
     """The log of a model's evidence, its Monte Carlo standard error, and how it was found."""
 
     log_evidence: float
@@ -78,12 +78,12 @@ def _listed(names: list[str]) -> str:
     return series(quoted)
 
 
-def evidence_of(fit: FittedModel, rng: Generator) -> Evidence:
+def evidence_of(fit: FittedModel, rng: Generator) -> MarginalLikelihood:
     """Return the evidence of a model that has passed `check`, for its outcome as the model writes it."""
     problem = fit.problem
     exact = problem.exact_log_evidence()
     if exact is not None:
-        return Evidence(exact, 0.0, "exact")
+        return MarginalLikelihood(exact, 0.0, "exact")
 
     if len(problem.free_parameters) == 1 or fit.model.solved_by == "grid":
         method = "quadrature"
@@ -102,7 +102,7 @@ def evidence_of(fit: FittedModel, rng: Generator) -> Evidence:
             f"the log evidence cannot be found to within {WORST_ERROR} from these draws, as the posterior is too far "
             "from normal for its size. Raise `ess` under `sampler`, or compare the models with a `loo` table"
         )
-    return Evidence(float(value - np.log(share)), error, method)
+    return MarginalLikelihood(float(value - np.log(share)), error, method)
 
 
 def _by_bridge(fit: FittedModel, rng: Generator) -> Estimate:

@@ -34,7 +34,7 @@ class PowerCurves:
         self.labels = [goal.label(interval, self._bound.parameter_label(name)) for goal in study.goal]
 
     def _curve(self, column: str) -> pd.DataFrame:
-        """The band is the score interval of Wilson (1927), which keeps a width at a power of 0 or 1."""
+        """The band is the score interval of Wilson (1927), and the error is from its centre, so neither is ever 0."""
         by_size = self._rows.groupby("size")
         count = self.study.simulations
         power = by_size[column].mean()
@@ -43,8 +43,9 @@ class PowerCurves:
         pull = z**2 / count
         centre = (power + pull / 2) / (1 + pull)
         reach = z * np.sqrt(variance + pull / count / 4) / (1 + pull)
+        error = np.sqrt(centre * (1 - centre) / count)
         failures = by_size["failed"].sum()
-        columns = {"power": power, "mcse": np.sqrt(variance), "lower": centre - reach, "upper": centre + reach}
+        columns = {"power": power, "mcse": error, "lower": centre - reach, "upper": centre + reach}
         return pd.DataFrame(columns | {"failures": failures, "at_most": power + failures / count})
 
     @property
@@ -69,7 +70,7 @@ class PowerCurves:
         for name in self.study.left_to_priors(self._workspace):
             parts.append(_("{parameter} from its prior", parameter=self._bound.parameter_label(name)))
         if len(parts) > MOST_TRUTHS_LISTED:
-            parts[MOST_TRUTHS_LISTED:] = [ngettext("{count} more", "{count} more", len(parts) - MOST_TRUTHS_LISTED)]
+            parts[MOST_TRUTHS_LISTED:] = [_("{count} more", count=len(parts) - MOST_TRUTHS_LISTED)]
         return series(parts)
 
     @property

@@ -116,7 +116,10 @@ class EvidenceTable(TableExhibit):
             else:
                 factors.append(exponential(rows["log_factor"][name], 2))
         columns.append(Column.of(_("Bayes factor"), factors))
-        columns.append(Column.of(_("Probability"), map(Bar, rows["probability"])))
+        shares = rows["probability"]
+        if len(shares) > 1:  # No model is ever ruled out, however a float rounds.
+            shares = shares.clip(np.finfo(float).tiny, np.nextafter(1, 0))
+        columns.append(Column.of(_("Probability"), map(Bar, shares)))
         return columns
 
     def _notes(self, rows: pd.DataFrame, best: str, inputs: Inputs) -> list[str]:

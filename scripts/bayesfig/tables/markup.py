@@ -67,7 +67,7 @@ def _html_cell(cell: Cell, sheet: Sheet) -> str:
     if isinstance(cell, Bar):
         width = BAR_EMS * sheet.length(cell)
         style = f"display:inline-block;border-top:.7em solid {_bar_colour()};width:{width:.2f}em"
-        return f'{cell} <span style="{style}"></span>'
+        return f'{escape(str(cell))} <span style="{style}"></span>'
     return escape(as_text(cell))
 
 
@@ -150,7 +150,7 @@ def _markdown_cell(cell: Cell, sheet: Sheet) -> str:
         return _marble_symbols(cell)
     if isinstance(cell, Bar):
         whole, eighths = divmod(round(BAR_BLOCKS * len(EIGHTHS) * sheet.length(cell)), len(EIGHTHS))
-        return f"{cell} {'█' * whole}{EIGHTHS[eighths]}".strip()
+        return f"{_markdown_text(str(cell))} {'█' * whole}{EIGHTHS[eighths]}".strip()
     return _markdown_text(as_text(cell))
 
 

@@ -34,6 +34,12 @@ class Bar:
     value: float
 
     def __str__(self) -> str:
+        """Return the number, which is never 0 or 1 for a probability that only rounds to it."""
+        least = 10.0**-BAR_DECIMALS
+        if 0 < self.value < least / 2:
+            return f"<{number(least, BAR_DECIMALS)}"
+        if 1 - least / 2 <= self.value < 1:
+            return f">{number(1 - least, BAR_DECIMALS)}"
         return number(self.value, BAR_DECIMALS)
 
 

@@ -70,3 +70,6 @@ def test_only_the_top_of_a_hierarchy_is_scaled(folder, kind):
 def test_it_is_drawn_from_python_for_hypotheses_too():
     fit = bayesfig.fit({"kind": "hypotheses", "bag": {"size": 4}, "evidence": [{"draw": ["blue", "white", "blue"]}]})
     assert len(fit.plot("sensitivity").axes) == 2
+    found = fit.sensitivity().loc["value"]
+    assert found["prior"] == pytest.approx(0, abs=1e-4)  # Equal weights stay equal at any power.
+    assert found["likelihood"] > 0.01

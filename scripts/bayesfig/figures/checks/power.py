@@ -62,6 +62,7 @@ class PowerFigure(Figure):
         band = _("Shaded: {mass} Monte Carlo interval.", mass=percent(BAND_MASS))
         canvas.key(ax, f"{found.assumptions} {band} {found.failure_note}".strip())
         if found.failures:
+            canvas.key(ax, _("if every failed fit had reached the goal"), *marks.open_points(ax, [], [], theme.INK))
             canvas.describe(found.failure_note)
 
         sizes = found.study.sizes
@@ -88,5 +89,4 @@ def _draw_curve(canvas: Canvas, ax: Axes, found: PowerCurves, position: int) -> 
     doubtful = curve[curve["failures"] > 0]
     if len(doubtful):
         ax.vlines(doubtful.index, doubtful["power"], doubtful["at_most"], color=colour, linewidth=theme.line(0.5))
-        ends = marks.open_points(ax, doubtful.index, doubtful["at_most"], colour, marker)
-        canvas.key(ax, _("if every failed fit had reached it"), *ends)
+        marks.open_points(ax, doubtful.index, doubtful["at_most"], colour, marker)

@@ -22,12 +22,13 @@ from bayesfig.quantities.sensitivity import PARTS, Sensitivity
 from bayesfig.stats import power_scaling, summaries
 from bayesfig.stats.power_scaling import Scaled
 from bayesfig.text.language import N_, _
-from bayesfig.text.numbers import as_written, number
+from bayesfig.text.numbers import as_written, grouped, number
 
 MOST_BY_DEFAULT = 4
 MOST_PARAMETERS = 6  # as many rows as a page holds; the table takes any number
-ROW_HEIGHT = 1.35  # inches
+ROW_HEIGHT = 1.7  # inches
 HEADING_HEIGHT = 1.3
+TALLEST = 9
 TITLES = {"prior": N_("Prior raised to a power"), "likelihood": N_("Likelihood raised to a power")}
 SIDES = ("weaker", "stronger")
 
@@ -55,7 +56,7 @@ class SensitivityFigure(ModelFigure):
 
     def natural_size(self, inputs: Inputs) -> Size:
         """Return the size of two plots for each parameter."""
-        return FULL_WIDTH, min(HEADING_HEIGHT + 1.2 * ROW_HEIGHT * len(self._names(inputs)), 9)
+        return FULL_WIDTH, min(HEADING_HEIGHT + ROW_HEIGHT * len(self._names(inputs)), TALLEST)
 
     def draw(self, canvas: Canvas, inputs: Inputs) -> None:
         """Draw a row for each parameter, with the prior's powers on the left and the likelihood's on the right."""
@@ -65,6 +66,9 @@ class SensitivityFigure(ModelFigure):
         found = analysis.diagnostics(names)
         grid = canvas.grid(len(names), len(PARTS))
         remarks = analysis.notes
+        available = len(sensitivity.check(fit, None, len(fit.parameters)))
+        if self.parameters is None and available > len(names):
+            remarks.append(_("{shown} of {count} parameters are shown.", shown=len(names), count=grouped(available)))
         for part, column in zip(PARTS, grid.T, strict=True):
             column[0].set_title(_(TITLES[part]))
             weightings, substitutions = self._weightings(canvas, analysis, part)
@@ -73,8 +77,7 @@ class SensitivityFigure(ModelFigure):
                 self._draw_one(canvas, ax, analysis, name, part, weightings)
                 if np.isfinite(found[part][name]):
                     words = _("sensitivity {value}", value=number(found[part][name], 2))
-                    ax.set_xlabel(f"{fit.parameter_label(name)} ({words})")
-                    canvas.keep(ax.xaxis, words)
+                    ax.set_xlabel(f"{fit.parameter_label(name)}\n({words})")
         for name, row in zip(names, grid, strict=True):
             _align(row)
             canvas.state(dict(found.loc[name]), name)
@@ -105,13 +108,12 @@ class SensitivityFigure(ModelFigure):
         values = analysis.values(name)
         fitted = analysis.fit.draws.marginal(name)
         base = summaries.of_draws(name, values, fitted.bounds)
-        series = [Series("posterior", _("as fitted"), base, theme.GREY, filled=True)]
+        series = [Series("posterior", _("1 (as fitted)"), base, theme.GREY, filled=True)]
         canvas.state({"mean": fitted.mean, "sd": fitted.sd}, name)
         looks = {"weaker": (theme.MAIN, marks.dashes(1)), "stronger": (theme.ACCENT, marks.dashes(3))}
         for side, (power, weights, _k) in weightings.items():
             moved = summaries.of_draws(name, power_scaling.resampled(values, weights), fitted.bounds)
-            label = _("power {power}", power=as_written(power))
-            series.append(Series(side, label, moved, *looks[side]))
+            series.append(Series(side, as_written(power), moved, *looks[side]))
             canvas.state({"mean": moved.mean, "sd": moved.sd}, f"{name}.{part}.{side}")
         if ax.get_subplotspec().rowspan.start:  # type: ignore[union-attr]
             series = [replace(each, label="") for each in series]

@@ -1,7 +1,7 @@
 """A Bayes factor as the ratio of two heights."""
 
 from math import inf
-from typing import ClassVar, Literal
+from typing import Any, ClassVar, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,15 +13,20 @@ from bayesfig.figures.base import ModelFigure
 from bayesfig.figures.sizes import LEGEND_HEIGHT, SINGLE
 from bayesfig.plotting import marks, theme
 from bayesfig.plotting.canvas import Canvas
-from bayesfig.plotting.overlays import Series, overlay
+from bayesfig.plotting.outlines import View
+from bayesfig.plotting.overlays import Series, common_view, overlay
 from bayesfig.plotting.pages import Size
 from bayesfig.quantities import savage_dickey
 from bayesfig.quantities.savage_dickey import Ratio
+from bayesfig.stats.summaries import Discrete
 from bayesfig.text.language import _
 from bayesfig.text.numbers import as_written, decimals_for, exponential, number
 
-# A prior is shown whole unless it is more than this many times as wide as the posterior, which it would squash.
-WIDEST_PRIOR = 5
+# The axis takes in the prior between these quantiles, but to no more than this many of the posterior's sds from its
+# median, as a vague prior would squash the posterior.
+PRIOR_QUANTILES = (0.02, 0.98)
+FARTHEST_PRIOR = 8
+LABEL_ROOM = 0.12  # the share of the axis that a height's label needs
 LARGEST_LOG = 700  # A float holds no greater exponential.
 
 
@@ -55,14 +60,13 @@ class SavageDickey(ModelFigure):
         label = fit.parameter_label(name)
         ratio = savage_dickey.ratio(fit, name, self.value, canvas.rng)
         prior, posterior = _heights(ratio)
-        is_framed = ratio.prior.spread < WIDEST_PRIOR * ratio.posterior.spread
 
         ax = canvas.axes()
         series = [
-            Series("prior", _("prior"), ratio.prior, theme.GREY, marks.dashes(1), framed=is_framed),
+            Series("prior", _("prior"), ratio.prior, theme.GREY, marks.dashes(1)),
             Series("posterior", _("posterior"), ratio.posterior, theme.MAIN, filled=True),
         ]
-        overlay(canvas, ax, series, include=[self.value])
+        overlay(canvas, ax, series, self._view(ratio))
         ax.set_xlabel(label)
         self._mark(canvas, ax, ratio)
 
@@ -78,18 +82,30 @@ class SavageDickey(ModelFigure):
         )
         canvas.describe(f"{heights} {verdict}")
 
+    def _view(self, ratio: Ratio) -> View:
+        """Return a range that holds the posterior, the value, and as much of the prior as there is room for."""
+        if isinstance(ratio.posterior, Discrete):
+            return common_view([ratio.prior, ratio.posterior])
+        centre = ratio.posterior.median
+        reach = FARTHEST_PRIOR * ratio.posterior.spread
+        of_prior = np.clip(ratio.prior.quantile(PRIOR_QUANTILES), centre - reach, centre + reach)
+        low, high = np.clip(common_view([ratio.posterior], [self.value, *of_prior]), *ratio.prior.bounds)
+        return low, high
+
     def _mark(self, canvas: Canvas, ax: Axes, ratio: Ratio) -> None:
-        """Put a point on each curve, with its height on the side away from the posterior's peak."""
+        """Put a point on each curve, with its height on the side away from the posterior's peak if there is room."""
         heights = np.exp([ratio.log_prior, ratio.log_posterior])
         ax.vlines(self.value, 0, heights.max(), color=theme.INK, linewidth=theme.line(0.5))
         ax.set_ylim(top=max(ax.get_ylim()[1], 1.12 * heights.max()))
-        side, pad = "left", "  {}"
-        if self.value < ratio.posterior.median:
-            side, pad = "right", "{}  "
+        low, high = ax.get_xlim()
+        place = (self.value - low) / (high - low)
+        style: dict[str, Any] = {"ha": "left", "position": (theme.em(0.4), theme.em(0.3)), "bbox": theme.BACKING}
+        if place > 1 - LABEL_ROOM or (place > LABEL_ROOM and self.value < ratio.posterior.median):
+            style |= {"ha": "right", "position": (-theme.em(0.4), theme.em(0.3))}
         points = zip(("prior", "posterior"), heights, _heights(ratio), (theme.GREY, theme.MAIN), strict=True)
         for layer, height, printed, colour in sorted(points, key=lambda point: point[1]):
             ax.plot(self.value, height, "o", color=colour, markeredgecolor=theme.PAPER, clip_on=False, zorder=4)
-            canvas.note(ax, pad.format(printed), self.value, height, ha=side, color=colour)
+            canvas.note(ax, printed, self.value, height, color=colour, **style)
             canvas.record(f"{layer} height", x=self.value, y=height)
 
     def _verdict(self, ratio: Ratio, label: str) -> str:
