@@ -88,11 +88,19 @@ def test_weighted_counts_match_the_gamma_poisson():
     model = {"kind": "statements", "statements": ["y ~ poisson(rate)", "rate ~ gamma(2, 1)"]} | QUICK
     counts = np.array([2, 5, 3, 3, 3])
     right = lgamma(2 + 16) - lgamma(2) - 18 * log(6) - special.gammaln(counts + 1).sum()
-    assert evidence_of(model, {"y": counts}) == (pytest.approx(right, abs=1e-6), 0, "quadrature")
+    assert evidence_of(model, {"y": counts}) == (pytest.approx(right, abs=1e-6), 0, "exact")
 
     model = {"formula": "y ~ 1", "family": "poisson", "weights": "w", "priors": {"Intercept": "normal(0, 1)"}} | QUICK
     right = log_integral(lambda a: stats.norm.logpdf(a) + stats.poisson.logpmf(counts, np.exp(a)).sum(), (-1, 3))
     assert evidence_of(model, {"y": [2, 5, 3], "w": [1, 1, 3]}).log_evidence == pytest.approx(right, abs=1e-5)
+
+
+def test_independent_conjugate_levels_are_exact():
+    statements = ["k ~ binomial(n, p[coin])", "p[coin] ~ beta(2, 2)"]
+    found = evidence_of(
+        {"kind": "statements", "statements": statements} | QUICK, {"coin": [1, 2], "k": [6, 2], "n": [8, 7]}
+    )
+    assert found == (pytest.approx(stats.betabinom([8, 7], 2, 2).logpmf([6, 2]).sum()), 0, "exact")
 
 
 def test_a_regression_with_groups(of_groups):

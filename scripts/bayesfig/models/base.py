@@ -277,8 +277,17 @@ class Problem(ABC):
         return self.observed is not None
 
     def exact_log_evidence(self) -> float | None:
-        """Return the log probability of the data, averaged over the prior, if that has a closed form."""
-        return None
+        """Return the log probability of the data, averaged over the prior, if that has a closed form.
+
+        Where the posterior is known, that is likelihood · prior / posterior, at any values of the parameters.
+        """
+        posteriors = self.conjugate_posteriors()
+        if posteriors is None:
+            return None
+        means = [posterior.moments[0] for posterior in posteriors]
+        [log_joint] = self.bounded_density().log_density(np.array([means]))
+        log_posterior = sum(posterior.log_density(mean) for posterior, mean in zip(posteriors, means, strict=True))
+        return float(log_joint - log_posterior)
 
     def joint(self, draws: Array, rng: Generator) -> Joint:
         """Return prior times likelihood, in coordinates that suit these draws of the free parameters."""

@@ -260,16 +260,6 @@ class ProportionProblem(Problem):
             return grid.fine_grid(self.bounded_density(), count, rng)
         return super().exact(count, rng)
 
-    def exact_log_evidence(self) -> float | None:
-        """Return log(likelihood · prior / posterior), which is the same at every p, if the prior is conjugate."""
-        posteriors = self.conjugate_posteriors()
-        if posteriors is None:
-            return None
-        [posterior] = posteriors
-        mean, _ = posterior.moments
-        [log_joint] = self.bounded_density().log_density(np.array([[mean]]))
-        return float(log_joint - posterior.log_density(mean))
-
     def bounded_density(self) -> BoundedDensity:
         """Return the log prior plus the log likelihood, which it finds from the totals."""
         successes = self.successes
