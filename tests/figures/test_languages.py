@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from bayesfig.text.language import speaking
+from building import STAGES
 from drawing import QUICK, data_set, texts
 from helpers import page_of
 from pseudo import pseudo_language, untranslated
@@ -27,13 +28,14 @@ MODELS = {
     "z": REGRESSION | {"formula": ["n ~ x", "hu ~ x"], "family": "hurdle_poisson"},
     "a": REGRESSION | {"formula": "y ~ (1|g)", "se": "e"},
     "p": {"kind": "proportion", "sequence": "W L W", "success": "W", "prior": "beta(1.5, 2)"},
+    "m": {"kind": "proportion", "successes": 6, "trials": 9, "method": "metropolis"},
     "h": {"kind": "hypotheses", "possibilities": ["A", "B", "C"], "evidence": [{"rule_out": "A"}]},
     "b": {"kind": "hypotheses", "bag": {"size": 2, "colours": ["blue", "white"]}, "evidence": [{"draw": ["blue"]}]},
 }
 STUDIES = {
     "w": {"kind": "sweep", "model": "p", "vary": {"prior": ["beta(1, 1)", "beta(0.5, 2)"]}},
     "c": {"kind": "calibration", "model": "p", "simulations": 20},
-    "o": {"kind": "power", "model": "p"},
+    "o": {"kind": "power", "model": "p", "truth": {"p": 0.7}, "goal": {"above": 0.5}, "sizes": [5, 10]},
 }
 OF_MODELS = {
     "r": "workflow pairs sensitivity",
@@ -41,7 +43,7 @@ OF_MODELS = {
     "g": "forest regression groups shrinkage diagram",
     "z": "forest predictive diagram",
     "a": "meta_analysis",
-    "p": "updates likelihood binomial_family triptych posterior diagram predictive",
+    "p": "updates likelihood binomial_family triptych posterior diagram predictive loss mixture",
     "h": "reallocation diagram",
     "b": "garden reallocation",
 }
@@ -49,8 +51,10 @@ FIGURES = {
     f"{model}_{kind}": {"kind": kind, "model": model} for model, kinds in OF_MODELS.items() for kind in kinds.split()
 }
 FIGURES |= {
+    "overlay": {"kind": "overlay", "model": "p"},
+    "walk": {"kind": "walk", "model": "m"},
     "ratios": {"kind": "forest", "model": "z", "scale": "ratio"},
-    "savage_dickey": {"kind": "savage_dickey", "model": "r", "parameter": "x"},
+    "savage_dickey": {"kind": "savage_dickey", "model": "r", "parameter": "x", "value": 0.5},
     "histogram": {"kind": "histogram", "data": "d", "column": "y", "by": "f"},
     "scatter": {"kind": "scatter", "data": "d", "x": "x", "y": "y", "facet": "f"},
     "strip": {"kind": "strip", "data": "d", "column": "y", "group": "g"},
@@ -72,7 +76,7 @@ TABLES = {
 @pytest.mark.slow
 def test_no_english_word_or_decimal_point_reaches_a_figure_or_a_table(folder):
     config = {"data": DATA, "models": MODELS, "studies": STUDIES, "figures": FIGURES, "tables": TABLES}
-    project = folder.build(config, ["fit", "loo", "shard"]).project()
+    project = folder.build(config, [stage for stage in STAGES if stage not in ("figure", "table", "gallery")]).project()
     found = {}
     with speaking(pseudo_language()):
         for (section, name), spec in project.specs.items():
