@@ -107,8 +107,9 @@ def _heading(entry: Entry) -> Heading:
         words = numbered["words"] or ""
     words = words or entry.title or _as_words(entry.declared_as)
 
-    if entry.name != entry.declared_as:
-        letter, phrase = STEPS[entry.name.rpartition("_")[2]]
+    step = entry.name.removeprefix(f"{entry.declared_as}_")
+    if entry.name != entry.declared_as and step in STEPS:
+        letter, phrase = STEPS[step]
         if number:
             number += letter
         return Heading(number, _(phrase, heading=words))
