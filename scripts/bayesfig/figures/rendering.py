@@ -17,17 +17,14 @@ from bayesfig.figures.base import Figure
 from bayesfig.figures.sizes import FULL_HEIGHT, FULL_WIDTH
 from bayesfig.plotting import legibility, pages, theme, typesetting
 from bayesfig.plotting.canvas import Canvas, Page
-from bayesfig.plotting.legibility import Fault
+from bayesfig.plotting.legibility import LEAST_TYPE, SMALLEST_TEXT, Fault
 from bayesfig.plotting.room import Room
 from bayesfig.plotting.style import Style
 
 MOST_TRIALS = 8
-# As shares of the theme's type: how far it shrinks to ease a cramped page and to mend an illegible one, the step by
-# which it does, and the smallest that any text may be.
+# As shares of the theme's type: how far it shrinks to ease a page that is only cramped, and by how much at a time.
 EASED_TYPE = 0.8
-LEAST_TYPE = 0.7
 TYPE_STEP = 0.1
-SMALLEST_TEXT = 0.6
 LEAST_POINTS = 7  # However small the theme's type is, it does not shrink past this.
 MOST_SQUEEZED = 1.5  # A figure that is more than this many pages tall is not squeezed onto one.
 SIZE_STEP = 1.25  # between the sizes that are tried for a suggestion

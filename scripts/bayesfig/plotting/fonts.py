@@ -21,6 +21,7 @@ PLACEHOLDER_FONTS = ("Last Resort", "NonUni")
 LONGEST_WORD = 32  # characters; a longer run of them is no word of any language that we print, and may be broken
 # A name breaks after a joint that has letters beyond it, so that a number stays whole.
 PIECE_OF_NAME = re.compile(rf".{{3,{LONGEST_WORD}}}?[_:.\[(/-](?=[^\W\d]..)|.{{1,{LONGEST_WORD}}}")
+SHORT_LINE = 0.2  # of the room; a last line that is shorter looks stranded
 SPACE_IN_MATHS = "\0"  # stands for a space at which a line must not break
 
 
@@ -57,6 +58,16 @@ def wrap(label: str, room: float, size: float, weight: str = "normal") -> str:
         return label
     if "\n" in label:
         return "\n".join(wrap(line, room, size, weight) for line in label.split("\n"))
+    lines = _filled_lines(label, room, size, weight)
+    if len(lines) > 1 and width(lines[-1], size, weight) < SHORT_LINE * room:
+        evener = _filled_lines(label, (1 - SHORT_LINE) * room, size, weight)
+        if len(evener) == len(lines):
+            lines = evener
+    return "\n".join(lines)
+
+
+def _filled_lines(label: str, room: float, size: float, weight: str) -> list[str]:
+    """Return a label's lines, each with as many words as fit."""
     lines = [""]
     for word in _words(label):
         pieces = [word]
@@ -70,7 +81,7 @@ def wrap(label: str, room: float, size: float, weight: str = "normal") -> str:
             else:
                 lines[-1] = longer
             separator = ""
-    return "\n".join(lines)
+    return lines
 
 
 def _words(label: str) -> list[str]:

@@ -17,12 +17,17 @@ from bayesfig.text.labels import plain
 
 Direction = Literal["width", "height"]
 
+# As shares of the theme's type: the least to which a page's type shrinks, and the smallest that any text may be.
+LEAST_TYPE = 0.7
+SMALLEST_TEXT = 0.6
 SLACK = 0.6  # A text's box is this much larger than its ink, on each side.
 # In ems: a plot smaller than the first is a line or a smudge, and one smaller than the second is cramped.
 PLOT_SIZES: dict[Direction, tuple[float, float]] = {"width": (3.0, 5.5), "height": (1.8, 3.6)}
 # The share of a plot's height that its marks keep from its labels: the least, and what is comfortable.
 MARKS_SHARES = (0.2, 0.42)
-PLOTS_SHARE = 0.4  # of the page's width and of its height, below which the words crowd out the plots
+# The shares of the page below which the words crowd out the plots.
+PLOTS_SHARES: dict[Direction, float] = {"width": 0.4, "height": 0.5}
+LABEL_OVERHANG = 1.2  # ems, by which a y label may be longer than its plot
 MANY_ROWS = 3  # A plot with no more named rows than this needs little height.
 GROWTH = (1.15, 1.7)  # the least and the most by which one fault asks a page to grow
 LONGEST_QUOTE = 40  # characters
@@ -165,6 +170,9 @@ def _small_plots(page: Page) -> Iterator[Fault]:
             if length < comfortable:
                 words = f"a plot's {direction} is only {length / 72:.2f} inches"
                 yield Fault(words, direction, _bounded(comfortable / max(length, 1)), length < least)
+        label = ax.yaxis.label
+        if _is_seen(label) and label.get_window_extent().height > ax.bbox.height + theme.em(LABEL_OVERHANG):
+            yield Fault(f"{_quoted(label)} is longer than its plot", "height", is_grave=False)
         least, comfortable = MARKS_SHARES
         share = page.marks_shares.get(ax, 1)
         if share < comfortable:
@@ -178,7 +186,7 @@ def _crowded_out(page: Page) -> Iterator[Fault]:
     if not plots or len(plots) < len(page.widths):
         return
     spanned = Bbox.union([ax.bbox for ax in plots]).size / page.figure.bbox.size
-    for direction, share in zip(PLOT_SIZES, spanned, strict=True):
-        if share < PLOTS_SHARE:
-            growth = _bounded((1 - share) / (1 - PLOTS_SHARE))
+    for (direction, least), share in zip(PLOTS_SHARES.items(), spanned, strict=True):
+        if share < least:
+            growth = _bounded((1 - share) / (1 - least))
             yield Fault(f"words take most of the {direction}", direction, growth, is_grave=False)

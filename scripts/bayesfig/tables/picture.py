@@ -1,14 +1,16 @@
 """A table as a drawing, ruled as a book's would be. Lengths are in ems, and y runs down the page from the top rule."""
 
+import math
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NoReturn
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Rectangle
 
-from bayesfig.core import limits
+from bayesfig.core.errors import UserError
 from bayesfig.plotting import fonts, marbles, pages, theme
+from bayesfig.plotting.legibility import LEAST_TYPE, SMALLEST_TEXT
 from bayesfig.plotting.style import Style
 from bayesfig.tables.sheet import BAR_EMS, BAR_STRENGTH, Bar, Cell, Column, Marbles, Sheet
 from bayesfig.text.language import _
@@ -46,11 +48,34 @@ BAR_HEIGHT = 0.75
 
 
 def draw(sheet: Sheet, style: Style) -> Figure:
-    """Return a figure of a table at its natural size, or smaller if the style asks for a narrower one."""
-    layout = _lay_out(sheet)
-    figure, ax, inches_per_em = _blank_page(layout, style)
-    pen = _Pen(ax, sheet, inches_per_em * POINTS_PER_INCH)
+    """Return a figure of a table at its natural size, or smaller if the style asks for a narrower one.
 
+    Its type shrinks only so far. Then its columns continue beneath, and it shows only the rows that fit.
+    """
+    parts = _fitted(sheet, style.size or [])
+    width = parts[0].width + 2 * MARGIN
+    heights = [part.height for part in parts]
+    inches_per_em = theme.em() / POINTS_PER_INCH
+    for given, length in zip(style.size or [], (width, sum(heights)), strict=False):  # It is never enlarged.
+        inches_per_em = min(inches_per_em, given / length)
+    if inches_per_em * POINTS_PER_INCH < theme.em(SMALLEST_TEXT):
+        _refuse(style.size or [], (width, sum(heights)))
+    size = (width * inches_per_em, sum(heights) * inches_per_em)
+    pages.check_pixels(size, style)
+
+    figure = pages.blank(size)
+    edges = {"left": 0, "right": 1, "bottom": 0, "top": 1, "hspace": 0}
+    axes = figure.subplots(len(parts), squeeze=False, height_ratios=heights, gridspec_kw=edges)
+    for [ax], part in zip(axes, parts, strict=True):
+        _draw_part(_Pen(ax, sheet, inches_per_em * POINTS_PER_INCH), part)
+    fonts.cover(figure)
+    return figure
+
+
+def _draw_part(pen: "_Pen", layout: "_Layout") -> None:
+    pen.ax.set_xlim(-MARGIN, layout.width + MARGIN)
+    pen.ax.set_ylim(layout.bottom + MARGIN, layout.top - MARGIN)
+    pen.ax.set_axis_off()
     gap = (layout.width - sum(layout.column_widths)) / len(layout.columns)
     left = gap / 2
     for column, width in zip(layout.columns, layout.column_widths, strict=True):
@@ -61,8 +86,12 @@ def draw(sheet: Sheet, style: Style) -> Figure:
     pen.rule(layout.bottom_rule, layout.width, OUTER_RULE_WEIGHT)
     pen.text(0, -MARGIN, layout.title, fontweight="bold", va="bottom")
     pen.text(0, layout.bottom_rule + TEXT_GAP, layout.notes, NOTE_SIZE, va="top", color=theme.GREY)
-    fonts.cover(figure)
-    return figure
+
+
+def _refuse(given: list[float], ems: tuple[float, float]) -> NoReturn:
+    needed = [math.ceil(10 * length * theme.em(LEAST_TYPE) / POINTS_PER_INCH) / 10 for length in ems]
+    size = [max(pair) for pair in zip(given, needed, strict=False)]
+    raise UserError(f"this table's type would be too small to read at that size. `size: {size}` would do", "size")
 
 
 @dataclass(frozen=True)
@@ -87,40 +116,51 @@ class _Layout:
     def bottom(self) -> float:
         return self.bottom_rule + _block_height(self.notes, NOTE_LINE)
 
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top + 2 * MARGIN
 
-def _lay_out(sheet: Sheet) -> _Layout:
-    columns = [replace(column, cells=column.cells[:MOST_ROWS]) for column in sheet.columns]
+
+def _fitted(sheet: Sheet, size: list[float]) -> list[_Layout]:
+    """Return the parts of the table, one beneath another, with as many rows as the size has room for."""
+    room = [length * POINTS_PER_INCH / theme.em(LEAST_TYPE) for length in size]
+    width, height = [*room, math.inf, math.inf][:2]
+    for rows in range(max(min(len(sheet.rows), MOST_ROWS), 1), 0, -1):
+        parts = _lay_out(sheet, rows, width - 2 * MARGIN)
+        if sum(part.height for part in parts) <= height:
+            break
+    return parts
+
+
+def _lay_out(sheet: Sheet, rows: int, room: float) -> list[_Layout]:
+    """Return parts that are no wider than `room`, as far as can be. Each repeats the first column."""
+    columns = [replace(column, cells=column.cells[:rows]) for column in sheet.columns]
     notes = list(sheet.notes)
-    if len(sheet.rows) > MOST_ROWS:
-        notes.insert(0, _("The first {shown} of {total} rows.", shown=MOST_ROWS, total=grouped(len(sheet.rows))))
+    if len(sheet.rows) > rows:
+        notes.insert(0, _("The first {shown} of {total} rows.", shown=rows, total=grouped(len(sheet.rows))))
 
-    column_widths = [max([_heading_width(column), *map(_width, column.cells)]) for column in columns]
-    width = sum(column_widths) + COLUMN_GAP * len(columns)
-    if sheet.notes or sheet.title:
-        width = max(width, LEAST_TEXT_WIDTH)
+    widths = [max([_heading_width(column), *map(_width, column.cells)]) for column in columns]
+    groups = [[0]]
+    for index in range(1, len(columns)):
+        if len(groups[-1]) > 1 and _total([widths[each] for each in (*groups[-1], index)]) > room:
+            groups.append([0])
+        groups[-1].append(index)
+    width = max(_total([widths[index] for index in group]) for group in groups)
+    if notes or sheet.title:
+        width = max(width, min(LEAST_TEXT_WIDTH, room))
+
+    parts = []
+    for group in groups:
+        parts.append(_Layout([columns[index] for index in group], [widths[index] for index in group], width, "", ""))
     title = fonts.wrap(sheet.title or "", theme.em(width), theme.em(), "bold")
     wrapped = [fonts.wrap(note, theme.em(width), theme.em(NOTE_SIZE)) for note in notes]
-    return _Layout(columns, column_widths, width, title, "\n".join(wrapped))
+    parts[0] = replace(parts[0], title=title)
+    parts[-1] = replace(parts[-1], notes="\n".join(wrapped))
+    return parts
 
 
-def _blank_page(layout: _Layout, style: Style) -> tuple[Figure, Axes, float]:
-    """Return a page that just holds the table, axes that measure it in ems, and the inches in an em."""
-    width = layout.width + 2 * MARGIN
-    height = layout.bottom - layout.top + 2 * MARGIN
-    inches_per_em = theme.em() / POINTS_PER_INCH
-    if style.size:  # A table keeps its shape, and is never enlarged.
-        inches_per_em = min(inches_per_em, style.size[0] / width)
-    if style.size and len(style.size) == 2:
-        inches_per_em = min(inches_per_em, style.size[1] / height)
-    pixels_per_em = inches_per_em * (style.dpi or 1)
-    limits.enforce(int(width * height * pixels_per_em**2), limits.PIXELS, "pixels", "dpi")
-
-    figure = pages.blank((width * inches_per_em, height * inches_per_em))
-    ax = figure.add_axes((0, 0, 1, 1))
-    ax.set_xlim(-MARGIN, layout.width + MARGIN)
-    ax.set_ylim(layout.bottom + MARGIN, layout.top - MARGIN)
-    ax.set_axis_off()
-    return figure, ax, inches_per_em
+def _total(column_widths: list[float]) -> float:
+    return sum(column_widths) + COLUMN_GAP * len(column_widths)
 
 
 def _baseline(row: int) -> float:

@@ -34,6 +34,7 @@ MOST_BY_DEFAULT = 6  # rows that fit a page
 TRACE_POINTS = 250  # More would print as a solid block.
 NOTE_ROOM = 1.4  # An axis is this much taller than its lines, to hold a diagnostic above them.
 TRACE_WIDTH = 1.7  # as a multiple of the other plots'
+LEAST_LABELLED_HEIGHT = 1.0  # inches, of a row whose plots have y labels of their own
 RANK_BINS = 20
 LAGS = 20  # Saved draws are thinned, so their correlation should have died well before this.
 
@@ -109,6 +110,9 @@ class Diagnostics(ModelFigure):
                 canvas.state(found, name)
             elif draws.known:
                 _note(canvas, lag_ax, _("independent draws"))
+        if canvas.room.height < LEAST_LABELLED_HEIGHT * len(names):  # The labels would run together down the page.
+            for ax in np.delete(grid, len(names) // 2, axis=0).flat:
+                ax.set_ylabel("")
         trace_ax.set_xlabel(_("Draw"))
         rank_ax.set_xlabel(_("Rank (flat is good)"))
         lag_ax.set_xlabel(_("Lag"))

@@ -247,16 +247,16 @@ def _draw_arrows(chart: _BarChart, ax: Axes, step: Evidence, posterior: Array) -
     possibilities = chart.problem.possibilities
     for name in step.rule_out or []:
         x = chart.positions[possibilities.index(name)]
-        _arrow(ax, x, 0.5, 0.15, theme.ACCENT)
+        _arrow(ax, x, 0.65, 0, theme.ACCENT, clearance=theme.em(1.5))  # It stops above the bar's number.
     for name in step.confirm or []:
         index = possibilities.index(name)
         height = posterior[index]
         _arrow(ax, chart.positions[index], 0.25 * height, 0.9 * height, theme.PAPER)
 
 
-def _arrow(ax: Axes, x: float, start: float, end: float, colour: str) -> None:
+def _arrow(ax: Axes, x: float, start: float, end: float, colour: str, clearance: float = 0) -> None:
     style = {"arrowstyle": "-|>", "color": colour, "linewidth": theme.line(1.3), "mutation_scale": theme.em(1.3)}
-    ax.annotate("", (x, end), (x, start), arrowprops=style)
+    ax.annotate("", (x, end), (x, start), arrowprops=style | {"shrinkB": clearance})
 
 
 def _share_label(share: float) -> str:
