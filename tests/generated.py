@@ -31,7 +31,6 @@ def lessons(rng):
         "case": {"kind": "hypotheses", "possibilities": suspects, "evidence": [{"rule_out": x} for x in ruled_out]},
         "bag": {"kind": "hypotheses", "bag": {"size": int(rng.integers(2, 9))}, "evidence": [{"draw": marbles}]},
         "coin": {"kind": "proportion", "sequence": tosses, "success": "H", "labels": {"p": chance}},
-        "flat": {"kind": "proportion", "successes": 3, "trials": 5},
     }
     histogram = {"kind": "histogram", "data": "d", "title": title}
     figures = {
@@ -42,11 +41,13 @@ def lessons(rng):
         "binomial_family": {"kind": "binomial_family", "model": "coin"},
         "triptych": {"kind": "triptych", "model": "coin", "title": title},
         "histogram": histogram,
+        "strip": {"kind": "strip", "data": "d", "column": "y", "group": "level"},
         "scatter": {"kind": "scatter", "data": "d", "x": "x", "y": "y", "by": "level"},
         "panels": {"kind": "panels", "panels": [histogram] * rng.integers(2, 6), "letters": True, "columns": 3},
     }
     data = {"d": {"values": values, "labels": {"x": x_label, "y": y_label}}}
-    return {"data": data, "models": models, "figures": figures}, {"reallocation": suspects, "scatter": levels}
+    shown = {"reallocation": suspects, "scatter": levels, "strip": levels}
+    return {"data": data, "models": models, "figures": figures}, shown
 
 
 def research(rng):
@@ -67,16 +68,21 @@ def research(rng):
         "simulated": {"simulate": "known", "size": 40, "predictors": {"x": "normal(0, 1)"}},
     }
     regression = {"kind": "regression", "sampler": QUICK}
+    coin = {"kind": "proportion", "successes": 3, "trials": 9, "prior": "beta(2, 2)", "labels": {"p": y_label}}
+    power = {"truth": {"p": 0.7}, "goal": {"above": 0.5}, "sizes": [10, 40], "simulations": 100}
     priors = {"Intercept": "normal(0, 1)", "x": "normal(0, 1)", "sigma": "exponential(1)"}
     models = {
         "m": regression | {"data": "d", "formula": "y ~ x + level + (1|site)"},
         "meta": regression | {"data": "trials", "formula": "y ~ 1 + (1|site)", "se": "se"},
         "known": regression | {"data": "simulated", "formula": "y ~ x", "priors": priors, "labels": {"x": x_label}},
-        "coin": {"kind": "proportion", "successes": 3, "trials": 9, "labels": {"p": y_label}},
+        "coin": coin,
+        "sceptic": coin | {"prior": "beta(9, 9)"},
+        "walker": coin | {"method": "metropolis", "draws": 500},
     }
     studies = {
         "sweep": {"kind": "sweep", "model": "coin", "vary": {"prior": ["beta(1, 1)", "beta(20, 20)", "beta(1, 9)"]}},
         "calibration": {"kind": "calibration", "model": "coin", "simulations": 50},
+        "power": {"kind": "power", "model": "coin"} | power,
     }
     of_m = ["posterior", "forest", "pairs", "groups", "shrinkage", "diagram", "prior", "diagnostics"]
     figures = {kind: {"kind": kind, "model": "m"} for kind in of_m}
@@ -84,6 +90,12 @@ def research(rng):
     figures["predictive"] = {"kind": "predictive", "model": "m", "by": "level"}
     figures["meta_analysis"] = {"kind": "meta_analysis", "model": "meta"}
     figures["truth"] = {"kind": "truth", "model": "known"}
-    shown = {"regression": levels, "predictive": levels, "groups": sites, "shrinkage": sites}
+    figures["violin"] = {"kind": "violin", "data": "d", "column": "y", "group": "level"}
+    figures["overlay"] = {"kind": "overlay", "models": ["coin", "sceptic"], "names": {"sceptic": title}, "prior": True}
+    figures["walk"] = {"kind": "walk", "model": "walker"}
+    figures["savage_dickey"] = {"kind": "savage_dickey", "model": "coin", "value": 0.5}
+    for kind in ("loss", "mixture", "sensitivity"):
+        figures[kind] = {"kind": kind, "model": "coin"}
+    shown = {"violin": levels, "regression": levels, "predictive": levels, "groups": sites, "shrinkage": sites}
     shown |= {"meta_analysis": sites, "forest": sorted(levels)[1:]}
     return {"data": data, "models": models, "studies": studies, "figures": figures}, shown

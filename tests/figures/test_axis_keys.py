@@ -50,7 +50,7 @@ def test_a_log_scale_shows_all_the_data(fit):
 
 
 def test_what_is_held_and_what_a_mark_means_survive_a_label(fit):
-    assert "Dose (at arm = drug)" in words(fit.plot("regression", x="x", by=False, xlabel="Dose"))
+    assert "Treatment (at x = " in words(fit.plot("regression", x="arm", xlabel="Treatment"))
     assert "Effect (median and 95% HDI)" in words(fit.plot("forest", xlabel="Effect"))
 
 
@@ -81,7 +81,7 @@ def test_without_a_legend_its_remarks_stay(fit):
 @pytest.mark.parametrize(
     ("kind", "keys", "message"),
     [
-        ("regression", {"x": "arm", "xscale": "log"}, "names categories"),
+        ("regression", {"x": "arm", "xlim": [0, 1]}, "names categories"),
         ("posterior", {"parameter": "x", "yticks": [1]}, "shows no y axis"),
         ("posterior", {"parameter": ["x", "sigma"], "xlabel": "Size"}, "different things"),
         ("histogram", {"column": "y", "yscale": "log"}, "reaches down to 0"),

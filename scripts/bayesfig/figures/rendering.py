@@ -27,7 +27,9 @@ EASED_TYPE = 0.8
 TYPE_STEP = 0.1
 LEAST_POINTS = 7  # However small the theme's type is, it does not shrink past this.
 MOST_SQUEEZED = 1.5  # A figure that is more than this many pages tall is not squeezed onto one.
-SIZE_STEP = 1.25  # between the sizes that are tried for a suggestion
+MANY_FAULTS = 10
+SIZE_STEPS = (1.2, 1.5)  # the least and the most between the sizes that are tried for a suggestion
+AMPLE = 2  # No size is suggested that is this many times the natural one.
 MOST_QUOTED = 3  # faults, in a message
 
 
@@ -55,9 +57,9 @@ class _Proof:
         return [fault for fault in self.faults if fault.is_grave]
 
     @property
-    def badness(self) -> tuple[int, int]:
+    def badness(self) -> tuple[int, float]:
         """A key that sorts the best proof first."""
-        return len(self.grave), len(self.faults)
+        return len(self.grave), sum(fault.growth for fault in self.faults)
 
 
 def render(figure: Figure, inputs: Inputs, style: Style, rng: Generator) -> Page:
@@ -171,11 +173,15 @@ class _Press:
         return replace(proof.trial, dropped=proof.trial.dropped + 1)
 
     def _smaller_type(self, proof: _Proof) -> _Trial | None:
-        smaller = round(proof.trial.type_size - TYPE_STEP, 2)
-        least = LEAST_TYPE if proof.grave else EASED_TYPE
-        if smaller < least or theme.em(smaller) < LEAST_POINTS:
+        """Return a trial whose type is one step smaller, or two if the page is far from legible."""
+        size = proof.trial.type_size
+        least = max(LEAST_TYPE if proof.grave else EASED_TYPE, LEAST_POINTS / theme.em())
+        if size <= least:
             return None
-        return replace(proof.trial, type_size=smaller)
+        steps = 1
+        if len(proof.grave) > MANY_FAULTS:
+            steps = 2
+        return replace(proof.trial, type_size=max(round(size - steps * TYPE_STEP, 2), least))
 
 
 def _growth(faults: list[Fault]) -> float:
@@ -183,30 +189,29 @@ def _growth(faults: list[Fault]) -> float:
 
 
 def _size_that_would_do(press: _Press, proof: _Proof) -> str | None:
-    """Return the `size` key of a larger page on which the figure is legible, or None if there is none."""
+    """Return words for a larger size at which the figure is legible, or None if there is none."""
     if not press.size:
         return None
-    unbounded = replace(press, size=[]).best()
-    if unbounded.grave:
+    natural = replace(press, size=[]).best()
+    if natural.grave:
         return None
-    ample = 2 * unbounded.page.figure.get_size_inches()
+    ample = AMPLE * natural.page.figure.get_size_inches()
     size = press.size
-    while size[0] < ample[0] or (len(size) == 2 and size[1] < ample[1]):
-        lacks = {fault.lacks for fault in proof.grave}
-        if len(size) == 1:
-            size = [_larger(size[0])]
-        elif lacks == {"height"} and size[1] < ample[1]:
-            size = [size[0], _larger(size[1])]
-        else:
-            size = [_larger(size[0]), _larger(size[1])]
+    while any(size < ample[: len(size)]):
+        size = _larger(size, proof.grave, ample[1])
         proof = replace(press, size=size).best()
         if not proof.grave:
-            return f"`size: [{', '.join(f'{length:g}' for length in size)}]`"
+            return f"`size: {size}`"
     return "Its natural size"
 
 
-def _larger(length: float) -> float:
-    return round(length * SIZE_STEP, 1)
+def _larger(size: list[float], faults: list[Fault], ample_height: float) -> list[float]:
+    """Return a size that is larger in each direction that lacks room."""
+    factor = min(max(_growth(faults), SIZE_STEPS[0]), SIZE_STEPS[1])
+    larger = [round(length * factor, 1) for length in size]
+    if len(size) == 2 and size[1] < ample_height and all(fault.lacks == "height" for fault in faults):
+        return [size[0], larger[1]]
+    return larger
 
 
 def _written(size: list[float]) -> str:

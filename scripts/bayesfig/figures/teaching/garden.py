@@ -157,6 +157,8 @@ def _draw_bag(canvas: Canvas, ax: Axes, paths: Paths, names: list[str]) -> None:
             _draw_branches(ax, forks, colours, succeeding=False)
             _draw_branches(ax, forks, colours, succeeding=True)
     ax.set(xlim=(-1.07, 1.07), ylim=(-1.07, 1.07), aspect="equal")
+    if not canvas.room.is_fixed:  # On a page that has height to spare, the trees stay in the middle.
+        ax.set_anchor("N")
     ax.set_axis_off()
     if need_a_key(names):
         for name, colour in zip(names, colours, strict=True):
