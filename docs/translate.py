@@ -85,6 +85,8 @@ def phrases() -> list[Phrase]:
     textbook = YAML(typ="safe").load(ROOT / "config.yaml")
     found = {*source_phrases(), *template_phrases()}
     found |= {(CONFIG_CONTEXT, (text,)) for text in config_texts(textbook)}
+    # A singular that is also used alone is looked up in the entry that has its plural.
+    found -= {(context, forms[:1]) for context, forms in found if len(forms) > 1}
     return sorted(found)
 
 
@@ -96,7 +98,10 @@ def updated(text: str, wanted: list[Phrase]) -> str:
     for context, forms in wanted:
         identity = forms if len(forms) > 1 else forms[0]
         known = old.get(identity, context or None)
-        message = new.add(identity, known.string if known else None, context=context or None)
+        translation = None
+        if known and known.pluralizable == (len(forms) > 1):
+            translation = known.string
+        message = new.add(identity, translation, context=context or None)
         message.flags.clear()
     entries = io.BytesIO()
     write_po(entries, new, width=None, omit_header=True)

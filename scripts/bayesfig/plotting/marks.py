@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 
 from bayesfig.core.arrays import Array
 from bayesfig.plotting import theme
-from bayesfig.plotting.numerals import TICK_STEPS, Names, is_number_line
+from bayesfig.plotting.numerals import TICK_STEPS, Names, Numbers, is_number_line
 from bayesfig.text.numbers import decimals_for, number
 
 Handles = list[Artist]
@@ -249,5 +249,5 @@ def without_y_axis(ax: Axes) -> None:
 
 def colour_bar(ax: Axes, scale: ScalarMappable, label: str, ticks: Locator | None = None) -> None:
     """Add a slim key to a colour scale, to the right of the axes."""
-    bar = ax.figure.colorbar(scale, ax=ax, label=label, ticks=ticks, aspect=30, pad=0.03)
+    bar = ax.figure.colorbar(scale, ax=ax, label=label, ticks=ticks, format=Numbers(), aspect=30, pad=0.03)
     bar.outline.set_visible(False)

@@ -19,14 +19,11 @@ from bayesfig.quantities.fit import BoundModel
 from bayesfig.quantities.workspace import Workspace
 from bayesfig.stats.draws import Draws
 from bayesfig.studies.base import Row, Study
-from bayesfig.studies.verdict import DRAWS
+from bayesfig.studies.verdict import DRAWS, LIKELIHOOD
 
 progress = logging.getLogger("bayesfig.progress")
 
-# The log likelihood is ranked beside the parameters, since it exposes errors that leave every marginal calibrated.
-# Modrák et al. (2023), "Simulation-based calibration checking for Bayesian computation".
-LIKELIHOOD = "log-likelihood"
-# It is summed over at most this many rows. Any fixed subset is as valid as the whole.
+# The log likelihood is summed over at most this many rows. Any fixed subset is as valid as the whole.
 MOST_ROWS = 5_000
 # Unless they are named, this many scalars are ranked, which leaves a page room for the vectors and the likelihood.
 MOST_SCALARS = 9

@@ -11,7 +11,7 @@ from scipy.special import bdtr
 from bayesfig.core.arrays import Array, generator
 from bayesfig.quantities.fit import BoundModel
 from bayesfig.text.labels import series
-from bayesfig.text.language import _
+from bayesfig.text.language import N_, _
 from bayesfig.text.numbers import grouped
 
 # A truth is ranked among this many draws. That gives 200 ranks, which fall evenly into the bins.
@@ -25,6 +25,16 @@ FALSE_ALARMS = 0.01
 MOST_FAILURES = 0.01
 # Simulated sets of uniform ranks. With a dozen quantities, about 40 of these lie beyond the threshold.
 NULL_RUNS = 50_000
+# The log likelihood is ranked beside the parameters, since it exposes errors that leave every marginal calibrated.
+# Modrák et al. (2023), "Simulation-based calibration checking for Bayesian computation".
+LIKELIHOOD = N_("log-likelihood")
+
+
+def quantity_label(model: BoundModel, name: str) -> str:
+    """Return the label of a quantity that a calibration ranks."""
+    if name == LIKELIHOOD:
+        return _(LIKELIHOOD)
+    return model.parameter_label(name)
 
 
 class Verdict:
@@ -83,7 +93,7 @@ class Verdict:
 
     def sentence(self, model: BoundModel) -> str:
         """Return the verdict in words, with the model's labels."""
-        outside = [model.parameter_label(name) for name in self.shares if not self.holds(name)]
+        outside = [quantity_label(model, name) for name in self.shares if not self.holds(name)]
         if outside:
             verdict = _("Not calibrated: {quantities}", quantities=series(outside))
         elif self.passed:

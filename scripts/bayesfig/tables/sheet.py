@@ -7,7 +7,7 @@ from typing import Self
 
 import pandas as pd
 
-from bayesfig.text.labels import plain
+from bayesfig.text.labels import as_label, plain
 from bayesfig.text.numbers import number
 
 # In every format, the longest bar of a table is this many ems long, and bars have this strength of the main colour.
@@ -51,7 +51,7 @@ class Marbles:
     colours: tuple[str, ...]
 
     def __str__(self) -> str:
-        return " ".join(self.colours[marble] for marble in self.marbles)
+        return " ".join(plain(as_label(self.colours[marble])) for marble in self.marbles)
 
 
 Part = str | Marbles  # A string is a label, so it may hold maths.

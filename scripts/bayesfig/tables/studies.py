@@ -12,7 +12,7 @@ from bayesfig.exhibits.inputs import Inputs
 from bayesfig.stats.summaries.marginal import Pieces, interval_decimals
 from bayesfig.studies.calibration import Calibration
 from bayesfig.studies.sweep import Sweep, setting_label
-from bayesfig.studies.verdict import FALSE_ALARMS, Verdict
+from bayesfig.studies.verdict import FALSE_ALARMS, Verdict, quantity_label
 from bayesfig.tables.base import TableExhibit
 from bayesfig.tables.cells import bracketed, decimals_to_show, number_cells, outcome_notes
 from bayesfig.tables.sheet import Cell, Column, Number, Sheet
@@ -127,7 +127,7 @@ class CalibrationTable(TableExhibit):
                 finding = _("uniform")
             else:
                 finding = _("not uniform")
-            rows.append([bound.parameter_label(name), Number(p_value, P_VALUE_DECIMALS), finding])
+            rows.append([quantity_label(bound, name), Number(p_value, P_VALUE_DECIMALS), finding])
 
         sheet = Sheet.of_rows([_("Quantity"), _("p-value"), _("Ranks")], rows)
         sheet.notes.append(verdict.sentence(bound))

@@ -16,7 +16,7 @@ from bayesfig.plotting import theme
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.plotting.pages import Size
 from bayesfig.studies.calibration import Calibration
-from bayesfig.studies.verdict import LEVELS, Verdict
+from bayesfig.studies.verdict import LEVELS, Verdict, quantity_label
 from bayesfig.text.language import _
 
 VERDICT_HEIGHT = 0.5  # inches
@@ -50,7 +50,7 @@ class CalibrationFigure(Figure):
             colour = theme.MAIN if verdict.holds(name) else theme.ACCENT
             band = ax.fill_between(LEVELS, lower, upper, color=theme.tint(theme.GREY, 0.2), linewidth=0)
             ax.plot(LEVELS, difference, color=colour)
-            ax.set(title=model.parameter_label(name), xlim=(0, 1))
+            ax.set(title=quantity_label(model, name), xlim=(0, 1))
             canvas.record("ECDF difference", parameter=name, x=LEVELS, y=difference, lower=lower, upper=upper)
         for ax in axes[-columns:]:
             ax.set_xlabel(_("Fractional rank"))
