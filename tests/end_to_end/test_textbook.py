@@ -9,9 +9,9 @@ from bayesfig.core.arrays import generator
 from bayesfig.plotting import pages, theme
 from bayesfig.plotting.style import DEFAULT_STYLE
 from bayesfig.tables import picture
+from browser import chromium, needs_chromium, opened
 from helpers import ROOT, Folder, jobs_in, page_of, text_faults
 from pdflatex import needs_latex, typeset
-from playwright.sync_api import sync_playwright
 
 pytestmark = pytest.mark.xdist_group("textbook")
 
@@ -108,15 +108,11 @@ def test_snakemakes_report(textbook):
     assert re.search(r'"caption": "[^\n]{0,200}The most credible slope is 4\.', report)
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
+@needs_chromium
 def test_the_gallery_offline_on_a_phone_by_keyboard(textbook):
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_context(viewport={"width": 360, "height": 700}, offline=True).new_page()
-        requests, errors = [], []
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto((textbook / "results/index.html").as_uri())
+    address = (textbook / "results/index.html").as_uri()
+    phone = {"width": 360, "height": 700}
+    with chromium() as browser, opened(browser, address, viewport=phone, offline=True) as page:
         page.evaluate(
             "Promise.all([...document.images].map(image => { image.loading = 'eager'; return image.decode() }))"
         )
@@ -140,5 +136,3 @@ def test_the_gallery_offline_on_a_phone_by_keyboard(textbook):
 
         page.evaluate("document.querySelectorAll('details').forEach(details => details.open = true)")
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
-        assert not errors
-        assert all(url.startswith(("file:", "data:")) for url in requests)

@@ -41,6 +41,7 @@ figures:
     note: A café's error.
   walk: {kind: updates, model: coin, layout: animation, source: coins}
   night: {kind: posterior, model: sampled, source: coins, title: At night, theme: {background: dark, transparent: true}}
+  steps: {kind: triptych, model: coin, slides: true, formats: [svg, eps], source: rest}
   later: {kind: diagram, model: coin, source: rest, default: false}
 tables:
   long: {kind: summary, model: suspects, source: rest}
@@ -87,7 +88,8 @@ def test_tables_follow_their_figures_and_all_are_numbered(original):
         "Figure 1.2 Walk",
         "Table 1.2 Estimates",
         "Figure 1.3 At night",
-        "Figure 2.1 Later",
+        "Figure 2.1 Steps",
+        "Figure 2.2 Later",
         "Table 2.1 Long",
     ]
 
@@ -154,6 +156,21 @@ def test_a_fit_that_met_only_lax_targets_is_not_called_converged(built):
     assert "Convergence in doubt R-hat ≤ 1.080" in made_from.get_text()
 
 
+def test_every_file_is_linked(original):
+    linked = {link["href"] for link in soup(original).select("#figures-steps .downloads a")}
+    assert linked == {f"figures/{path.name}" for path in original.path.glob("results/figures/steps.*")}
+    assert {"figures/steps.eps", "figures/steps.3.svg"} < linked
+
+
+def test_the_page_speaks_the_configs_language(built):
+    built.edit("style:", "language: de\nstyle:")
+    page = soup(built.build(stages=["gallery"]))
+    assert page.html["lang"] == "de"
+    assert page.select_one("#search")["placeholder"] == "Suchen"
+    assert headings(built)[0] == "Tabelle 1.1 Wide"
+    assert "0,50" in page.select_one("#models-coin tbody").get_text()
+
+
 @pytest.fixture(scope="module")
 def browser():
     with chromium() as browser:
@@ -196,6 +213,13 @@ class TestInABrowser:
             assert page.inner_text("#viewer p") == "Figure 1.3 At night"
             page.keyboard.press("Escape")
             page.wait_for_function("document.activeElement.closest('#figures-night')")
+
+    def test_slides_step(self, browser, original):
+        with offline(browser, original) as page:
+            page.locator("#figures-steps input").press("ArrowLeft")
+            picture = page.locator("#figures-steps img")
+            assert picture.get_attribute("src").startswith("figures/steps.2.svg")
+            picture.evaluate("image => image.decode()")
 
     def test_on_a_phone(self, browser, original):
         with offline(browser, original, 360) as page:
@@ -240,4 +264,4 @@ class TestInABrowser:
         for sheet in text.split("\f")[:-1]:
             last_line = sheet.strip().splitlines()[:-1]  # The very last is the page's number.
             last_line = [line.strip() for line in last_line if line.strip()][-1]
-            assert not re.match(r"(Figure|Table) \d|Coins$|The rest$|Models$", last_line)
+            assert not re.match(r"(Figure|Table) \d|Coins$|Toss them|The rest$|Models$", last_line)

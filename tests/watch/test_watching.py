@@ -129,6 +129,7 @@ def test_the_open_gallery_follows_each_save_and_keeps_its_place(folder):
         expect(page.locator("#activity")).to_contain_text("has stopped")
     assert not states(folder)
     assert "Nothing to be done" in folder.run()
+    folder.run("--report", "report.zip")
 
 
 def test_saves_during_a_build_and_builds_beside_it(folder):

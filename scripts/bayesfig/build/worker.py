@@ -21,6 +21,7 @@ from bayesfig.build.planning.planner import make_plan
 from bayesfig.build.request import Request
 from bayesfig.build.running import reason_for, run_job
 from bayesfig.build.steps import gallery
+from bayesfig.core import user_code
 
 QUIET_SECONDS = 4  # A job that is quicker than this has no need to show its progress.
 
@@ -50,8 +51,7 @@ def _answer(request: dict[str, Any]) -> dict[str, Any]:
         os.chdir(request["folder"])
         if "plan" in request:
             plan = make_plan(Request(**request["plan"]))
-            ran_user_code = any(job.runs_user_code for job in plan.jobs.values())
-            return {"plan": str(plan.save()), "retire": ran_user_code}
+            return {"plan": str(plan.save()), "retire": user_code.has_run()}
         if "gallery" in request:
             gallery.write(Plan.load(Path(request["gallery"])))
             return {}

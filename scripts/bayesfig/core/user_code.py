@@ -24,8 +24,17 @@ from bayesfig.core.errors import UserError, require
 LIBRARY_FOLDERS = [Path(os.__file__).parent, *map(Path, site.getsitepackages()), Path(__file__).parents[1]]
 
 
+_files_run: set[str] = set()
+
+
+def has_run() -> bool:
+    """Return whether this process has run any of the user's code, which may have changed anything in it."""
+    return bool(_files_run)
+
+
 def functions(path: str, *names: str) -> list[Callable[..., Any]]:
     """Run the file, and return these functions of it. Whatever goes wrong in them is raised as a UserError."""
+    _files_run.add(path)
     script = _Script(path)
     defined = script.call(runpy.run_path, os.path.abspath(path))
     callables = [name for name, value in defined.items() if callable(value)]

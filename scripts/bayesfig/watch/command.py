@@ -3,7 +3,7 @@
 import argparse
 import os
 import webbrowser
-from contextlib import suppress
+from contextlib import closing, suppress
 
 from bayesfig.build.request import DEFAULT_CONFIG, Request
 from bayesfig.watch.server import Server
@@ -32,17 +32,13 @@ def main(arguments: list[str]) -> None:
     """Watch until Ctrl-C."""
     options = _parse(arguments)
     request = Request.for_file(options.configfile)
-    with Server(options.port) as server, suppress(KeyboardInterrupt):
-        pool.shelter()  # After Ctrl-C, one is needed to write the gallery.
+    with Server(options.port) as server, suppress(KeyboardInterrupt), closing(pool):
+        pool.shelter()  # After Ctrl-C, a worker is needed to write the gallery.
         pool.start_early()
         from bayesfig.watch.session import Session  # The worker's imports overlap these.
 
-        session = Session(request, server, options.cores)
         print(f"The gallery is at {server.address}\nWatching {request.path} and its files. Ctrl-C stops.", flush=True)
         if options.open:
             webbrowser.open(server.address)
-        try:
+        with closing(Session(request, server, options.cores)) as session:
             session.watch()
-        finally:
-            session.close()
-            pool.close()

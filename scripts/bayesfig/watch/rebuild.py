@@ -114,7 +114,7 @@ class Rebuild(threading.Thread):
             status = survey.findings[key].status
             if status.state is State.FAILED:
                 failures.append(status.reason)
-        problems = read_record(self._plan.folder.gallery_record)["problems"]
+        problems = read_record(self._plan.folder.gallery_record).get("problems", [])
         _satisfy_snakemake(survey, has_passed=not problems)
         return list(dict.fromkeys(failures + problems))
 
@@ -159,12 +159,17 @@ class Rebuild(threading.Thread):
         except UserError as error:
             if not self._is_superseded.is_set():
                 run.say(f" FAILED  {job.name}")
-            # The user's code may read files that no spec names, and a download may work at a second try.
-            if str(error) != DIED and not job.runs_user_code and job.stage != "data":
+            if str(error) != DIED and self._would_fail_again(job):
                 self._hopeless.add(job.digest)
             return False
         self._made.add(job.id)
         return True
+
+    def _would_fail_again(self, job: Job) -> bool:
+        """A second try may help a download, the user's code, and a job whose files changed while it ran."""
+        if job.stage == "data" or job.runs_user_code:
+            return False
+        return all(self._checksums.of(path) == known for path, known in self._plan.files.items())
 
     def _write_gallery(self) -> None:
         try:

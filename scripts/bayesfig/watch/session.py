@@ -1,7 +1,11 @@
 """Waiting for saves, and starting a rebuild after each."""
 
+from contextlib import suppress
+from pathlib import Path
+
 import watchfiles
 
+from bayesfig.build import lock
 from bayesfig.build.disk import Checksums
 from bayesfig.build.plan import Plan
 from bayesfig.build.request import Request
@@ -19,7 +23,7 @@ TICK_MILLISECONDS = 500
 
 
 class Session:
-    """One run of `bayesfig watch`. Planning happens in its own thread, and each rebuild in another."""
+    """One run of `bayesfig watch`. It plans in the main thread, and each rebuild has a thread of its own."""
 
     def __init__(self, request: Request, server: Server, cores: int) -> None:
         assert request.path
@@ -30,6 +34,7 @@ class Session:
         self._code = loading.installed_code(self._checksums)
         self._files = WatchedFiles(request.path)
         self._latest: Rebuild | None = None
+        self._plan_paths: list[Path] = []
 
     def watch(self) -> None:
         """Build, and then build again at each save, for ever."""
@@ -69,6 +74,7 @@ class Session:
             self._server.announce(activity="", refusal=str(error))
             self._files.note_refusal(str(error))
             return
+        self._plan_paths.append(plan_path)
         self._files.note_plan(plan)
         self._server.results = plan.folder
         self._server.announce(refusal="", failures=[])
@@ -82,3 +88,10 @@ class Session:
         if self._latest:
             self._latest.give_way_to(None)
             self._latest.join()
+            self._remove_old_plans()
+
+    def _remove_old_plans(self) -> None:
+        """Each save leaves a plan. They stay if another build is running, since it may be following one."""
+        with suppress(UserError), lock.take():
+            for path in set(self._plan_paths) - {self._plan_paths[-1]}:
+                path.unlink(missing_ok=True)

@@ -22,7 +22,7 @@ def run(attempt: Attempt) -> None:
     for name, numbers in summary[QUOTABLE].to_dict("index").items():
         facts |= {f"{name}.{key}": value for key, value in numbers.items()}
     attempt.record["facts"] = facts
-    decimals = {}
+    decimals: dict[str, int] = {}
     for name, row in fit.summary_rows.items():
         decimals |= {f"{name}.{key}": places for key, places in decimals_of(row).items()}
     attempt.record["decimals"] = decimals
