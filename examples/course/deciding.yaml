@@ -15,9 +15,9 @@ sources:
 models:
   tails_factory: {kind: proportion, sequence: H T H H H T H T H, success: H, prior: "beta(3.5, 8.5)"}
   heads_factory: {kind: proportion, sequence: H T H H H T H T H, success: H, prior: "beta(8.5, 3.5)"}
-  suspect_coin: {kind: proportion, successes: 7, trials: 24, prior: "beta(1, 1)"}
-  planned_poll: {kind: proportion, successes: 0, trials: 0, prior: "beta(1, 1)"}
-  trusted_coin: {kind: proportion, successes: 17, trials: 20, prior: "beta(10, 10)", draws: 40000}
+  suspect_coin: {kind: proportion, successes: 7, trials: 24, prior: "beta(1, 1)", labels: {p: $p$}}
+  planned_poll: {kind: proportion, successes: 0, trials: 0, prior: "beta(1, 1)", labels: {p: $p$}}
+  trusted_coin: {kind: proportion, successes: 17, trials: 20, prior: "beta(10, 10)", draws: 40000, labels: {p: $p$}}
 
 tables:
   two_factories:

@@ -6,7 +6,7 @@ from scipy.special import ndtri
 
 from bayesfig.quantities.workspace import Workspace
 from bayesfig.studies.power import Power
-from bayesfig.text.labels import literal, series
+from bayesfig.text.labels import literal, plain, series
 from bayesfig.text.language import _, ngettext
 from bayesfig.text.numbers import as_written, grouped, localised_text, separated
 
@@ -100,10 +100,10 @@ class PowerCurves:
         """The numbers that a caption or an expectation can quote. Those of a second goal begin with `goal_2.`."""
         sizes = sorted(self.study.sizes)
         facts: dict[str, float | str] = {"simulations": self.study.simulations, "failures": self.failures}
-        facts |= {"truth": self.truth, "smallest": sizes[0], "largest": sizes[-1]}
+        facts |= {"truth": plain(self.truth), "smallest": sizes[0], "largest": sizes[-1]}
         prefixes = ["", *(f"{column}." for column in self.study.goal_columns[1:])]
         for prefix, label, curve in zip(prefixes, self.labels, self.curves, strict=True):
-            facts[f"{prefix}goal"] = label
+            facts[f"{prefix}goal"] = plain(label)
             facts[f"{prefix}power.smallest"] = float(curve["power"].iloc[0])
             facts[f"{prefix}power.largest"] = float(curve["power"].iloc[-1])
             for size in sizes:

@@ -15,7 +15,7 @@ from bayesfig.exhibits.inputs import Inputs
 from bayesfig.quantities import evidence, same_data
 from bayesfig.tables.base import TableExhibit
 from bayesfig.tables.sheet import Bar, Cell, Column, Number, Sheet
-from bayesfig.text.labels import Label, literal, series
+from bayesfig.text.labels import Label, literal, plain, series
 from bayesfig.text.language import _
 from bayesfig.text.numbers import decimals_for, exponential, number
 
@@ -81,7 +81,7 @@ class EvidenceTable(TableExhibit):
         best = str(rows["log_evidence"].idxmax())
         sheet = Sheet(self._columns(rows, best), self._notes(rows, best, inputs))
         sheet.csv = rows[["log_evidence", "mcse", "probability"]].reset_index(names="model")
-        sheet.facts["best"] = self._label(best)
+        sheet.facts["best"] = plain(self._label(best))
         sheet.facts["best.probability"] = float(rows["probability"][best])
         for name, row in rows.iterrows():
             facts = {key: float(row[key]) for key in ("log_evidence", "mcse", "probability", "log_factor")}

@@ -19,6 +19,7 @@ from bayesfig.plotting.pages import Size
 from bayesfig.quantities import savage_dickey
 from bayesfig.quantities.savage_dickey import Ratio
 from bayesfig.stats.summaries import Discrete
+from bayesfig.text.labels import plain
 from bayesfig.text.language import _
 from bayesfig.text.numbers import as_written, decimals_for, exponential, number
 
@@ -72,7 +73,7 @@ class SavageDickey(ModelFigure):
 
         verdict = self._verdict(ratio, label)
         canvas.key(ax, verdict)
-        canvas.state(_facts(ratio) | {"value": self.value, "verdict": verdict})
+        canvas.state(_facts(ratio) | {"value": as_written(self.value), "verdict": plain(verdict)})
         heights = _(
             "The prior and the posterior of {parameter}. Their heights at {value} are {prior} and {posterior}.",
             parameter=label,

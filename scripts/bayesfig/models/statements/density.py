@@ -226,7 +226,7 @@ def _draw_and_test(graph: Graph, points: int, rng: Generator) -> tuple[Array, Ar
     """Return draws of the written priors as (point, parameter), and whether the model is possible at each."""
     values = draw_forwards(graph, points, rng)
     vectors = graph.pack(values)
-    possible = np.isfinite(vectors).all(axis=1)
+    possible = np.asarray(np.isfinite(vectors).all(axis=1))
     for observation in graph.observations:
         possible &= _allows_all(observation, values, points)
     return vectors, possible
