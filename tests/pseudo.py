@@ -10,10 +10,10 @@ KEPT_OR_LETTER = re.compile(r"(\{\w+\}|\$[^$]*\$)|[A-Za-z]")
 # Symbols and the names of functions, distributions and methods are the same in every language.
 NOTATION = set(
     """
-    Bernoulli Beta BetaBinomial Binomial Categorical Exponential Flat Gamma HalfCauchy HalfNormal HalfStudentT HurdlePoisson LKJ
+    Bernoulli Beta BetaBinomial Binomial Categorical Exponential Flat Gamma HalfCauchy HalfNormal HalfStudentT LKJ
     LogNormal MVNormal NegBinomial Normal OrdinalLogit Poisson StudentT Uniform Weibull Kaplan Meier Turnbull
     beta diag emcee exp exponential gamma half_cauchy half_normal half_student_t lkj log logit lognormal normal sigma
-    softmax student_t uniform
+    softmax student_t uniform HurdlePoisson
     """.split()  # noqa: SIM905
 )
 

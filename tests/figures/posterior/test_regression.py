@@ -42,7 +42,7 @@ def test_the_mean_is_over_groups_and_a_typical_group_says_so(folder):
     assert average["first.mean"] == pytest.approx(np.exp(draws["Intercept"] + variance / 2).mean(), rel=0.01)
     assert average["first.lower"] < counts[plot % 2 == 1].mean() < average["first.upper"]
     assert "mean and 95% HDI for a typical plot" in wording(pages["typical"])
-    assert "mean and 95% HDI, averaged over plot" in wording(pages["average"])
+    assert "mean and 95% HDI, averaged over the levels of plot" in wording(pages["average"])
 
 
 def test_a_typical_group_needs_groups(folder):

@@ -38,8 +38,8 @@ MANY = "x1 + x2 + x3 + x4 + x5 + x6"
 @pytest.mark.parametrize(
     ("model", "words"),
     [
-        ({"formula": f"y ~ {MANY} + (x1 + arm|g)"}, ["MVNormal", "LKJ", "sd(arm: b | g)"]),
-        ({"formula": "y ~ x1 + (x1||g/arm)"}, ["sd(x1 | g:arm)"]),
+        ({"formula": f"y ~ {MANY} + (x1 + arm|g)"}, ["MVNormal", "LKJ", "sd of arm by g"]),
+        ({"formula": "y ~ x1 + (x1||g/arm)"}, ["sd of x1 by g:arm"]),
         ({"formula": f"k ~ {MANY}", "family": "categorical"}, ["log weight of 0", "log weight of 4", "3 more"]),
         ({"formula": "y ~ C(arm)"}, ["arm: b"]),
         ({"formula": "k ~ x1 + (x1|g)", "family": "ordinal", "link": "probit"}, ["OrdinalProbit", "thresholds"]),

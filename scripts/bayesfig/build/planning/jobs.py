@@ -92,7 +92,7 @@ def _exhibit_job(project: Project, key: Key) -> Draft:
     assert isinstance(exhibit, Exhibit)
     style = style_of(project, exhibit)
     pictures = [suffix for suffix in PICTURES if suffix in (style.formats or ())]
-    settings = {"interval": project.interval(key).model_dump(), "style": style.written()}
+    settings: dict[str, Any] = {"interval": project.interval(key).model_dump(), "style": style.written()}
     settings |= {"language": project.language(key), "phrases": project.config.phrases}
     needs = [*_downloads(project, key), *_results_read(exhibit)]
     slides = [f"{number}.{picture}" for number in _slide_numbers(project, key) for picture in pictures]

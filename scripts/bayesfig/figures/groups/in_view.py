@@ -36,8 +36,8 @@ def is_near(raw: Array, pooled: Array) -> Array:
 
 def raw_label(raw: Array, near: Array) -> str:
     """Return the legend's words for raw estimates, which are (group,) and NaN for a group that has none."""
-    missing = np.count_nonzero(np.isnan(raw))
-    beyond = np.count_nonzero(~near) - missing
+    missing = int(np.isnan(raw).sum())
+    beyond = int(np.count_nonzero(~near)) - missing
     remarks = []
     if missing:
         remarks.append(_("none for {count} of {total}", count=grouped(missing), total=grouped(len(raw))))
