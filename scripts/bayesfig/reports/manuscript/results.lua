@@ -25,7 +25,7 @@ local SCRIPTS = { sub = pandoc.Subscript, super = pandoc.Superscript }
 
 -- Text is never read as Markdown. TeX's fonts lack some of its characters, so LaTeX gets its own spelling.
 local function inlines(text)
-  if quarto.doc.is_format("latex") then
+  if quarto.doc.is_format("latex") and text.tex ~= text.plain then
     return pandoc.Inlines({ pandoc.RawInline("latex", text.tex) })
   end
   local found = pandoc.Inlines({})
