@@ -53,6 +53,7 @@ def test_a_tiff_has_the_pixels_of_the_png(folder, keys, mode):
         assert (png.getpixel((199, 0))[3] == 0) == (mode == "RGBA")
 
 
+@pytest.mark.slow
 def test_figures_and_tables_have_the_same_bytes_at_any_time(folder, monkeypatch):
     config = {
         "style": {"formats": ["eps", "tiff"], "dpi": 60},

@@ -11,7 +11,9 @@ from bayesfig.plotting import colours, marbles, pages, raster, theme
 from bayesfig.plotting.style import Style, Theme
 from bayesfig.tables import markup
 from bayesfig.tables.sheet import Column, Marbles, Sheet
-from drawing import data_set
+from drawing import data_set, draw, regression
+from helpers import page_of
+from matplotlib.artist import getp
 from matplotlib.colors import to_hex, to_rgb
 from matplotlib.font_manager import FontProperties
 from matplotlib.mathtext import MathTextParser
@@ -177,3 +179,19 @@ def test_a_table_draws_marbles_in_their_own_colours_in_every_format():
     assert (html.count('fill="#ffffff"'), html.count('fill="#ff0000"')) == (2, 1)
     assert (tex.count("{1.000,1.000,1.000}"), tex.count("{1.000,0.000,0.000}")) == (2, 1)
     assert "○○●" in markdown
+
+
+def test_series_have_their_levels_colours_and_their_own_dashes_and_markers_in_each_kind(folder):
+    rng = np.random.default_rng(0)
+    data = data_set(x=rng.normal(size=30), y=rng.normal(size=30), arm=["a", "b", "c"] * 10)
+    figures = {
+        "points": {"kind": "scatter", "data": "d", "x": "x", "y": "y", "by": "arm"},
+        "lines": {"kind": "regression", "model": "m", "x": "x", "by": "arm", "show": "ribbon"},
+    }
+    draw(folder, figures, regression("y ~ x + arm"), data)
+    given = {"a": "#800000", "b": "#008080", "c": "#808000"}
+    for name, trait in (("points", "marker"), ("lines", "linestyle")):
+        page, _faults = page_of(folder.project(), name, Theme(levels=given))
+        lines = [line for line in page.figure.axes[0].lines if getp(line, trait) != "None" and len(line.get_xdata())]
+        assert [line.get_color() for line in lines] == list(given.values())
+        assert len({str(getp(line, trait) if trait == "marker" else line._dash_pattern) for line in lines}) == 3
