@@ -104,7 +104,7 @@ def test_snakemakes_report(textbook):
     textbook.command("snakemake", "--report", "report.zip")
     with zipfile.ZipFile(textbook / "report.zip") as archive:
         report = archive.read("report/report.html").decode()
-    assert "Kruschke, Doing Bayesian Data Analysis" in report
+    assert "Credibility, models and parameters" in report
     assert re.search(r'"caption": "[^\n]{0,200}The most credible slope is 4\.', report)
 
 

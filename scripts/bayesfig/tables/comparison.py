@@ -100,7 +100,7 @@ class Comparison(TableExhibit):
         return cells
 
     def _facts(self, marginal: Marginal, intervals: list[Interval]) -> dict[str, float]:
-        facts = {}
+        facts: dict[str, float] = {}
         for interval in intervals:
             summary = marginal.summary(interval, SD_DIGITS)
             facts |= {centre: summary[centre] for centre in CENTRES}

@@ -54,7 +54,7 @@ class BinomialFamilyFigure(ProportionFigure):
 
         ax = canvas.axes()
         for p, chances in zip(values, family, strict=True):
-            style = {"color": colours.to_rgba(p), "linewidth": theme.line(0.7), "markersize": dot_size}
+            style: dict[str, Any] = {"color": colours.to_rgba(p), "linewidth": theme.line(0.7), "markersize": dot_size}
             if chances.max() > top:
                 _draw_spike(canvas, ax, chances, top, style)
             else:
