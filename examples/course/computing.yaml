@@ -129,8 +129,8 @@ figures:
     caption: >
       Three chains explore one posterior. From left to right, they accept {short_steps.acceptance:.0%},
       {medium_steps.acceptance:.0%} and {long_steps.acceptance:.0%} of their proposals, and are worth
-      {short_steps.ess}, {medium_steps.ess} and {long_steps.ess} independent draws. Proposals that fall off the axis
-      are not drawn.
+      {short_steps.ess:,.0f}, {medium_steps.ess:,.0f} and {long_steps.ess:,.0f} independent draws. Proposals
+      that fall off the axis are not drawn.
     remark: All three take 10,000 steps, and would reach the right answer in the end. The middle one gets there first.
     expect:  # within four Monte Carlo errors
       - {values: {short_steps.acceptance: 0.936}, tolerance: 0.015, source: quadrature}
@@ -148,6 +148,6 @@ figures:
       chains to check that they agree.
     caption: >
       The first {shown} steps of a chain, on the posterior of the two coins. A step uphill is always taken, and one
-      downhill only sometimes; the spurs end at the proposals that were rejected. Over all {steps} steps, it accepts
-      {acceptance:.0%}.
-    remark: It starts in an implausible corner, and has found the hill within a dozen steps.
+      downhill only sometimes; the spurs end at the proposals that were rejected. Over all {steps:,.0f} steps, it
+      accepts {acceptance:.0%}.
+    remark: It starts in an implausible corner, so its first steps are spent on finding the hill.

@@ -70,7 +70,7 @@ figures:
       Start with two possibilities. A test can be right most of the time, and a positive result still be wrong most of
       the time: it depends on how many of those who are tested are ill to begin with.
     caption: >
-      Before any test, the probability of illness is {prior_1.Ill}. The first result takes it to {posterior_1.Ill}.
+      Before any test, the probability of illness is {prior_1.Ill:.3g}. The first result takes it to {posterior_1.Ill}.
       That posterior is the prior for the second result, which takes it to {posterior_2.Ill}. Evidence multiplies what
       was plausible already, so a rare illness needs a great deal of it.
     remark: >
@@ -87,8 +87,8 @@ figures:
     source: updating
     heading: The same data under three priors
     intro: |
-      A chance of success can be anything from 0 to 1, so the prior is now a curve. A Beta($a$, $b$) prior acts like
-      $a$ successes and $b$ failures that were seen already, and the data simply add to those counts.
+      A chance of success can be anything from 0 to 1, so the prior is now a curve. A Beta(*a*, *b*) prior acts like
+      *a* successes and *b* failures that were seen already, and the data simply add to those counts.
     caption: >
       Read each column downwards. The data, {flat_prior.data}, move {firm_prior.prior} to {firm_prior.posterior},
       with a mean of {firm_prior.mean}, and {flat_prior.prior} to {flat_prior.posterior}, with a mean of
@@ -151,7 +151,7 @@ figures:
     caption: >
       $\theta_1$ and $\theta_2$ are the chances of heads of two coins, and darker is higher. Their difference has a mean
       of {d.mean}, and the probability that the first coin favours heads more than the second is {d.above:%}.
-    remark: One coin gave 6 heads in 8 tosses and the other 2 in 7. With so few, the HDI still includes no difference.
+    remark: One coin gave 6 heads in 8 tosses and the other 2 in 7. With so few, the HDI still includes zero.
     expect:  # within four Monte Carlo errors
       - {values: {d.mean: 0.3030}, tolerance: 0.0025, source: closed form}
       - {values: {d.above: 0.9365}, tolerance: 0.0031, source: quadrature}

@@ -36,7 +36,7 @@ FILL_STRENGTH = 0.2
 INTERVAL_STRENGTH = 0.55
 SURFACE_STRENGTH = 0.75
 HEADROOM = 1.06
-ROW_HEIGHT = 1.75  # inches, for each stage of several models
+ROW_HEIGHT = 1.9  # inches, for each stage of several models
 
 
 class Triptych(ModelsFigure):
