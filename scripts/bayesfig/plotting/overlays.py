@@ -20,6 +20,7 @@ HEADROOM = 1.06
 FILL_OPACITY = 0.16  # Fills are translucent, so that each shows through the others.
 BARS_WIDTH = 0.76  # of the bars at one value together, as a share of the distance to the next value
 MARK_MARGIN = 0.06  # of the axis, beyond a value that has to be in view
+MOST_SIDE_BY_SIDE = 18  # bars in all; more would be too thin to tell apart
 MOST_DOTS = 60  # On a finer grid they would run together.
 WIDEST_VIEW = 2.5  # The whole of a bounded range is shown, unless it is this many times as wide as is needed.
 
@@ -44,11 +45,10 @@ def common_view(marginals: Sequence[Marginal], include: Sequence[float] = ()) ->
     views = np.array([outlines.view(marginal) for marginal in marginals])
     low, high = views.min(), views.max()
     bounds = np.array([marginal.bounds for marginal in marginals])
-    if np.ptp(bounds) < WIDEST_VIEW * (high - low):
-        low = min(low, bounds.min())
-        high = max(high, bounds.max())
     if not all(map(outlines.is_bars, marginals)):  # Only bars need room beyond their bounds.
         low, high = np.clip([low, high], bounds.min(), bounds.max())
+        if np.ptp(bounds) < WIDEST_VIEW * (high - low):
+            low, high = bounds.min(), bounds.max()
     margin = MARK_MARGIN * np.ptp([low, high, *include])
     for value in include:
         if value < low:
@@ -95,18 +95,30 @@ def overlay(
 
 
 def _draw_bars(ax: Axes, series: Sequence[Series], position: int) -> tuple[Array, Array, Handles]:
-    """Draw one series' bars in their place among the others'. A series that is not filled has hollow bars."""
+    """Draw one series' bars in their place among the others'. A series that is not filled has hollow bars.
+
+    Where there are too many to set side by side, the bars lie over one another, and hollow ones become dots.
+    """
     marginals = [each.marginal for each in series if isinstance(each.marginal, Discrete)]
     own = marginals[position]
     colour = series[position].colour
-    width = BARS_WIDTH * min(marginal.spacing for marginal in marginals) / len(series)
-    shift = width * (position - (len(series) - 1) / 2)
-    [bars] = marks.bars(ax, own.values + shift, own.masses, width, theme.tint(colour, 0.75))
-    if not series[position].filled:
-        bars.set(facecolor=theme.PAPER, edgecolor=colour, linewidth=theme.line(0.55))
+    filled = series[position].filled
+    width = BARS_WIDTH * min(marginal.spacing for marginal in marginals)
     if outlines.are_whole(own.values):
         marks.whole_ticks(ax.xaxis)
-    return own.values, own.masses, [bars]
+    if sum(len(marginal.values) for marginal in marginals) <= MOST_SIDE_BY_SIDE:
+        width /= len(series)
+        shift = width * (position - (len(series) - 1) / 2)
+        [mark] = marks.bars(ax, own.values + shift, own.masses, width, theme.tint(colour, 0.75))
+        if not filled:
+            mark.set(facecolor=theme.PAPER, edgecolor=colour, linewidth=theme.line(0.55))
+    elif filled:
+        [mark] = marks.bars(ax, own.values, own.masses, width, colour)
+        mark.set_alpha(0.55)
+    else:
+        [mark] = ax.plot(own.values, own.masses, "o-", color=colour)
+        mark.set(markersize=theme.dot(0.7), linewidth=theme.line(0.4))
+    return own.values, own.masses, [mark]
 
 
 def _draw_curve(ax: Axes, series: Series, view: View) -> tuple[Array, Array, Handles]:

@@ -211,7 +211,12 @@ class _Row:
 
     def draw_ranks(self, ax: Axes) -> None:
         """Draw each chain's histogram of ranks, which is flat if the chains agree."""
-        shares = rank_shares(self.ranks)
+        ranks = self.ranks
+        if len(ranks) == 1:  # By itself it would be flat however bad it was.
+            halves = self.chains[0, : ranks.size // 2 * 2].reshape(2, -1)
+            ranks = pooled_ranks(halves, self.canvas.rng)
+            self.canvas.key(None, _("The ranks are those of the chain's two halves"))
+        shares = rank_shares(ranks)
         middles = (np.arange(RANK_BINS) + 0.5) / RANK_BINS
         self._lines(ax, "rank share", middles, shares, width=0.6, drawstyle="steps-mid")
         ax.set(xlim=(0, 1), ylim=(0, max(2.3, NOTE_ROOM * shares.max())), yticks=[0, 1, 2], ylabel=_("Frequency"))
@@ -232,5 +237,6 @@ class _Row:
             [line] = ax.plot(x, y, color=f"C{index}", linewidth=theme.line(width), drawstyle=drawstyle, alpha=0.85)
             if layer != "trace":  # Dashes would be lost in its zigzags.
                 line.set_linestyle(marks.dashes(index))
-            self.canvas.key(None, _("chain {number}", number=index + 1), line)
+            if len(self.chains) > 1:
+                self.canvas.key(None, _("chain {number}", number=index + 1), line)
         self.canvas.record_lines(layer, "chain", x, lines, parameter=self.name)

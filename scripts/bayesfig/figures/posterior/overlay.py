@@ -96,6 +96,7 @@ class Overlay(ModelsFigure):
             else:
                 ax.set_xlabel(chance_label(first, parameters[0]))
             if possibilities := self._possibilities(inputs):
+                ax.set_xlabel(first.model.labels.get("is", _("Possibilities")))
                 marks.name_ticks(ax.xaxis, np.arange(len(possibilities)), [as_label(each) for each in possibilities])
             elif self.show_interval:
                 _draw_intervals(canvas, ax, posteriors, names)
