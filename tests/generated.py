@@ -91,7 +91,7 @@ def research(rng):
     figures["meta_analysis"] = {"kind": "meta_analysis", "model": "meta"}
     figures["truth"] = {"kind": "truth", "model": "known"}
     figures["violin"] = {"kind": "violin", "data": "d", "column": "y", "group": "level"}
-    figures["overlay"] = {"kind": "overlay", "models": ["coin", "sceptic"], "names": {"sceptic": title}, "prior": True}
+    figures["overlay"] = {"kind": "overlay", "models": ["coin", "sceptic"], "labels": {"sceptic": title}, "prior": True}
     figures["walk"] = {"kind": "walk", "model": "walker"}
     figures["savage_dickey"] = {"kind": "savage_dickey", "model": "coin", "value": 0.5}
     for kind in ("loss", "mixture", "sensitivity"):

@@ -8,7 +8,7 @@ SINGLE: Size = (4.2, 3.0)  # one plot
 FULL_WIDTH = 6.5  # the width of the text
 FULL_HEIGHT = 9.0
 TWO_PLOTS: Size = (FULL_WIDTH, 3.0)
-NARROWEST_TILE = 1.1
+LOWEST_TILE = 1.2  # Plots share one page, unless that would make them lower than this.
 TITLE_HEIGHT = 0.25
 LEGEND_HEIGHT = 0.3
 
@@ -35,5 +35,7 @@ def tiled(count: int, tile_height: float = 2.1) -> Size:
     """Return the size of a figure of `count` small plots."""
     if count == 1:
         return SINGLE
-    width = max(FULL_WIDTH, NARROWEST_TILE * columns_for(count))
-    return width, tile_height * rows_for(count) + LEGEND_HEIGHT
+    rows = rows_for(count)
+    on_one_page = (FULL_HEIGHT - LEGEND_HEIGHT) / rows
+    tile_height = min(tile_height, max(on_one_page, LOWEST_TILE))
+    return FULL_WIDTH, tile_height * rows + LEGEND_HEIGHT

@@ -45,6 +45,12 @@ class Histogram(DataFigure):
         super().check(inputs)
         self._edges(self.rows(inputs))
 
+    def layers(self, inputs: Inputs) -> list[str]:
+        """Return the data, and then any candidates."""
+        if self.candidate:
+            return ["data", "candidates"]
+        return []
+
     def draw(self, canvas: Canvas, inputs: Inputs) -> None:
         """Draw counts, or under candidate distributions, densities. All series and panels have the same bins."""
         rows = self.rows(inputs)
@@ -59,7 +65,8 @@ class Histogram(DataFigure):
             for series in all_series:
                 handles[series.index] = self._draw_bins(canvas, ax, series, edges)
         self.key_series(canvas, inputs, handles)
-        self._draw_candidates(canvas, axes, edges[0], edges[-1])
+        with canvas.layer("candidates"):
+            self._draw_candidates(canvas, axes, edges[0], edges[-1])
         if not self.candidate:
             marks.whole_ticks(axes[0].yaxis)
         axes[0].set_ylim(0, None)

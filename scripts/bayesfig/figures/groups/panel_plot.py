@@ -112,7 +112,8 @@ class PanelPlot:
             if lines.by:
                 tag["by"] = by_level
                 shown = own_rows[lines.by.values[own_rows] == by_level]
-            own, population = self._draw_lines(ax, position, index, tag)
+            with self.canvas.layer("fit"):
+                own, population = self._draw_lines(ax, position, index, tag)
             dots = self._draw_data(ax, shown, index, tag)
             if lines.by:
                 self.canvas.key(
@@ -125,11 +126,12 @@ class PanelPlot:
             own = [*ax.plot([], [], color=theme.GREY)]
             population = [*ax.plot([], [], color=theme.GREY, linestyle=theme.DASHES[1], linewidth=theme.line(0.7))]
         label = lines.groups.label(self.fit)
-        self.canvas.key(
-            None, _("this {group}: median and {interval}", group=label, interval=self.canvas.interval_label), *own
-        )
-        if lines.groups.have_population:
-            self.canvas.key(None, _("population"), *population)
+        with self.canvas.layer("fit"):
+            self.canvas.key(
+                None, _("this {group}: median and {interval}", group=label, interval=self.canvas.interval_label), *own
+            )
+            if lines.groups.have_population:
+                self.canvas.key(None, _("population"), *population)
 
     def _positions(self, x: Array, index: int) -> Array:
         """Return where these values lie along the axis. At each level of a factor, the series stand side by side."""

@@ -64,6 +64,10 @@ class GroupPanels(OutcomeFigure):
             height += TITLE_HEIGHT
         return FULL_WIDTH, height
 
+    def layers(self, inputs: Inputs) -> list[str]:
+        """Return the data, and then the fit."""
+        return ["data", "fit"]
+
     def draw(self, canvas: Canvas, inputs: Inputs) -> None:
         """Draw each group's panel."""
         PanelPlot(canvas, self.fitted(inputs), self._lines(inputs)).draw(self.sort, is_sample=not self.levels)

@@ -63,6 +63,10 @@ class Shrinkage(OutcomeFigure):
             height += TITLE_HEIGHT
         return width, height
 
+    def layers(self, inputs: Inputs) -> list[str]:
+        """Return the raw estimates, and then the pooled ones."""
+        return ["raw", "pooled"]
+
     def draw(self, canvas: Canvas, inputs: Inputs) -> None:
         """Draw the raw and the pooled estimates."""
         groups, columns = self._chosen(inputs)

@@ -69,7 +69,8 @@ class LinePlot:
     def draw(self) -> None:
         """Draw the estimates, the axes and the legend, and record the numbers."""
         self._draw_estimates()
-        self._draw_grand_mean()
+        with self.canvas.layer("pooled"):
+            self._draw_grand_mean()
         label = self.shrunk.label + self.shrunk.remark
         if self.is_named:
             self.ax.set_xlabel(label)
@@ -92,7 +93,8 @@ class LinePlot:
         # Marks have their full size up to 60 groups, and then shrink to keep apart.
         size = float(np.clip((len(self.places) / 60) ** -0.5, 0.45, 1))
         ends = np.stack([np.column_stack(self._xy(each)) for each in (self.raw, band.centres)], axis=1)
-        marks.segments(ax, ends, color=theme.tint(theme.ACCENT, 0.6), linewidth=theme.line(0.5 * size), zorder=2.5)
+        with self.canvas.layer("pooled"):
+            marks.segments(ax, ends, color=theme.tint(theme.ACCENT, 0.6), linewidth=theme.line(0.5 * size), zorder=2.5)
 
         near = self._scale_axis()
         [rings] = marks.rings(ax, *self._xy(np.where(near, self.raw, np.nan)))
@@ -100,6 +102,12 @@ class LinePlot:
         rings.set(markerfacecolor=theme.PAPER, zorder=2.8)
         self.canvas.key(ax, in_view.raw_label(self.raw, near), rings)
 
+        with self.canvas.layer("pooled"):
+            self._draw_pooled(size)
+
+    def _draw_pooled(self, size: float) -> None:
+        ax = self.ax
+        band = self.band
         style = marks.IntervalStyle(strength=0.3, width=2.2 * size**1.3, marker="o", marker_size=size)
         handles = marks.intervals(
             ax, self.places, band.centres, band.lower, band.upper, style, horizontal=self.is_named

@@ -44,7 +44,8 @@ class PlanePlot:
         """Draw the estimates, the population, the names and the legend, and record the numbers."""
         is_in_view = np.all(list(map(in_view.is_near, self.raw.T, self.pooled.T)), axis=0)
         self._draw_estimates(is_in_view)
-        self._draw_population()
+        with self.canvas.layer("pooled"):
+            self._draw_population()
         if len(self.levels) <= MOST_NAMED:
             self._name_groups(is_in_view)
         x_label, y_label = (self.pooling.scale(column, linear=True).label for column in self.columns)
@@ -63,12 +64,14 @@ class PlanePlot:
         # Marks have their full size up to 30 groups, and then shrink to keep apart.
         size = float(np.clip((len(self.levels) / 30) ** -0.3, 0.55, 1))
         ends = np.stack([self.raw, self.pooled], axis=1)
-        marks.segments(ax, ends, color=theme.tint(theme.ACCENT, 0.55 * size), linewidth=theme.line(0.55 * size))
+        with self.canvas.layer("pooled"):
+            marks.segments(ax, ends, color=theme.tint(theme.ACCENT, 0.55 * size), linewidth=theme.line(0.55 * size))
         [rings] = marks.rings(ax, *self.raw[is_in_view].T)
         rings.set(markersize=theme.dot(1.2 * size), markeredgewidth=theme.line(0.6 * size), markerfacecolor=theme.PAPER)
-        [dots] = ax.plot(*self.pooled.T, "o", color=theme.MAIN, markersize=theme.dot(1.1 * size), markeredgewidth=0)
         self.canvas.key(ax, in_view.raw_label(self.raw[:, 0], is_in_view), rings)
-        self.canvas.key(ax, _("pooled mean"), dots)
+        with self.canvas.layer("pooled"):
+            [dots] = ax.plot(*self.pooled.T, "o", color=theme.MAIN, markersize=theme.dot(1.1 * size), markeredgewidth=0)
+            self.canvas.key(ax, _("pooled mean"), dots)
         ax.margins(0.05)
 
     def _draw_population(self) -> None:

@@ -86,6 +86,15 @@ class PosteriorFigure(ModelFigure):
         """Return the size of a plot for each parameter."""
         return tiled(len(self._listing(inputs).names) + bool(self._curve(inputs)))
 
+    def layers(self, inputs: Inputs) -> list[str]:
+        """Return the distribution, then its centre and interval, and then whatever it is compared with."""
+        names = ["distribution"]
+        if self.show_interval or self.centre:
+            names.append("summary")
+        if self.compare is not None or self.rope or self.shade:
+            names.append("questions")
+        return names
+
     def draw(self, canvas: Canvas, inputs: Inputs) -> None:
         """Draw a plot for each parameter. With several, each one's numbers are named after it, as in `x.mode`."""
         fit = inputs.fit(self.model)
@@ -153,15 +162,17 @@ class PosteriorFigure(ModelFigure):
             ax.set_ylabel(_(shape.unit))
         else:
             marks.without_y_axis(ax)
-        if self.show_interval:
-            plot.mark_interval()
-        plot.mark_centres(centres)
-        if compare is not None:
-            plot.mark_comparison(compare)
-        if self.rope:
-            plot.mark_rope(*self.rope)
-        for index, question in enumerate(self.shade):
-            plot.answer(index, question)
+        with canvas.layer("summary"):
+            if self.show_interval:
+                plot.mark_interval()
+            plot.mark_centres(centres)
+        with canvas.layer("questions"):
+            if compare is not None:
+                plot.mark_comparison(compare)
+            if self.rope:
+                plot.mark_rope(*self.rope)
+            for index, question in enumerate(self.shade):
+                plot.answer(index, question)
         if unseen := _unseen(marginal, shape):
             canvas.key(ax, unseen)
         return plot.facts

@@ -39,6 +39,12 @@ class LikelihoodFigure(ProportionFigure):
             if not 0 < total < np.inf:
                 raise UserError("this density must be finite from 0 to 1, and not zero throughout", "against")
 
+    def layers(self, inputs: Inputs) -> list[str]:
+        """Return the likelihood, and then anything that it is set against."""
+        if self.against:
+            return ["likelihood", "against"]
+        return []
+
     def draw(self, canvas: Canvas, inputs: Inputs) -> None:
         """Draw a dot at each value of p."""
         problem = self.problem(inputs)
@@ -51,7 +57,8 @@ class LikelihoodFigure(ProportionFigure):
             likelihood = likelihood / likelihood.sum()
             dots = ax.plot(p, likelihood, "o", color=theme.MAIN, markersize=theme.dot(0.65), zorder=3)
             canvas.key(ax, name, *dots)
-            _draw_rival(canvas, ax, self.against, p, likelihood)
+            with canvas.layer("against"):
+                _draw_rival(canvas, ax, self.against, p, likelihood)
             ax.set_ylabel(_("Share of the grid's total"))
         else:
             _draw_curve(canvas, ax, problem)
