@@ -13,8 +13,9 @@ from bayesfig.exhibits.inputs import Inputs
 from bayesfig.figures.axis_keys import AXIS_KEYS as AXIS_KEYS
 from bayesfig.figures.axis_keys import AxisKeys, Scale
 from bayesfig.figures.sizes import SINGLE
-from bayesfig.plotting.canvas import Canvas, LegendPlace
+from bayesfig.plotting.canvas import Canvas
 from bayesfig.plotting.pages import Size
+from bayesfig.plotting.record import LegendPlace
 from bayesfig.quantities.fit import BoundModel, FittedModel
 from bayesfig.text.labels import Label
 

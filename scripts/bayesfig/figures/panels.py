@@ -14,7 +14,8 @@ from bayesfig.exhibits.inputs import Inputs
 from bayesfig.figures.base import AXIS_KEYS, Figure
 from bayesfig.figures.kinds import AnyPanel
 from bayesfig.figures.sizes import FULL_WIDTH, SINGLE
-from bayesfig.plotting.canvas import Canvas, Page
+from bayesfig.plotting.canvas import Canvas
+from bayesfig.plotting.record import Page
 from bayesfig.plotting.room import Room, Size
 
 # A plain plot narrows to share the page. A figure that is wider than this has many plots, and keeps its width.

@@ -16,8 +16,9 @@ from bayesfig.exhibits.inputs import Inputs
 from bayesfig.figures.base import Figure
 from bayesfig.figures.sizes import FULL_HEIGHT, FULL_WIDTH
 from bayesfig.plotting import legibility, pages, theme, typesetting
-from bayesfig.plotting.canvas import Canvas, Page
+from bayesfig.plotting.canvas import Canvas
 from bayesfig.plotting.legibility import LEAST_TYPE, SMALLEST_TEXT, Fault
+from bayesfig.plotting.record import Page
 from bayesfig.plotting.room import Room
 from bayesfig.plotting.style import Style
 
@@ -144,7 +145,9 @@ class _Press:
             if len(self.size) == 2:  # Another row would take its room from the others.
                 remedies.reverse()
             if proof.grave:
-                remedies += [self._wider(proof, narrow, math.inf), self._taller(proof, faults)]
+                remedies.append(self._wider(proof, narrow, math.inf))
+            if proof.grave and (low or proof.trial.stretch == 1):  # Labels that wrap less leave more of the width.
+                remedies.append(self._taller(proof, faults))
         elif low:
             remedies = [self._taller(proof, low), self._smaller_type(proof)]
         else:

@@ -123,6 +123,7 @@ def _most_lines(labels: Collection[str]) -> int:
 def _write(ax: Axes, text: str, anchor: tuple[float, float], offset: tuple[float, float], **style: Any) -> None:
     """Write a text at an offset in book inches from an anchor, which is a share of the width and a row's place."""
     points = 72 * theme.scale()
-    style = {"xycoords": ("axes fraction", "data"), "fontsize": theme.em(NAME_SIZE), "bbox": theme.BACKING} | style
+    defaults: dict[str, Any] = {"xycoords": ("axes fraction", "data"), "bbox": theme.BACKING}
+    defaults["fontsize"] = theme.em(NAME_SIZE)
     shift = (offset[0] * points, offset[1] * points)
-    ax.annotate(text, anchor, shift, textcoords="offset points", annotation_clip=False, **style)
+    ax.annotate(text, anchor, shift, textcoords="offset points", annotation_clip=False, **defaults | style)

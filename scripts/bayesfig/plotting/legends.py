@@ -13,8 +13,8 @@ from matplotlib.lines import Line2D
 from matplotlib.transforms import Bbox, ScaledTranslation, Transform
 
 from bayesfig.plotting import fonts, theme
-from bayesfig.plotting.canvas import LegendPlace
 from bayesfig.plotting.layers import titles
+from bayesfig.plotting.record import LegendPlace
 
 # In ems of the legend's type, to match the themes.
 HANDLE_WIDTH = 2.5  # with the space before its label

@@ -2,17 +2,17 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.legend import Legend
 from matplotlib.text import Annotation, Text
-from matplotlib.transforms import Bbox
+from matplotlib.transforms import Bbox, BboxBase
 
 from bayesfig.plotting import theme, ticks
-from bayesfig.plotting.canvas import Page
+from bayesfig.plotting.record import Page
 from bayesfig.text.labels import plain
 
 Direction = Literal["width", "height"]
@@ -85,7 +85,8 @@ def parts(figure: Figure | SubFigure) -> list[Figure | SubFigure]:
     return found
 
 
-def _all_axes(figure: Figure) -> list[Axes]:
+def _all_axes(figure: Figure) -> list[Any]:
+    """Return the axes that are shown, with their insets and secondary axes."""
     return [each for ax in figure.axes if ax.get_visible() for each in (ax, *ax.child_axes)]
 
 
@@ -127,7 +128,7 @@ def _bounded(growth: float) -> float:
     return float(np.clip(growth, *GROWTH))
 
 
-def _clipped(labels: list[str], corners: np.ndarray, page: Bbox) -> Iterator[Fault]:
+def _clipped(labels: list[str], corners: np.ndarray, page: BboxBase) -> Iterator[Fault]:
     """Yield a fault for each box that leaves the page. The boxes are (box, lower or upper, x or y)."""
     overhangs = np.maximum(page.min - corners[:, 0], 0) + np.maximum(corners[:, 1] - page.max, 0)
     for index in np.flatnonzero(overhangs.max(axis=1, initial=0) > 0):
@@ -185,7 +186,7 @@ def _crowded_out(page: Page) -> Iterator[Fault]:
     plots = [ax for ax in _plots(page) if not _is_low_by_nature(ax)]
     if not plots or len(plots) < len(page.widths):
         return
-    spanned = Bbox.union([ax.bbox for ax in plots]).size / page.figure.bbox.size
+    spanned = np.divide(Bbox.union([ax.bbox for ax in plots]).size, page.figure.bbox.size)
     for (direction, least), share in zip(PLOTS_SHARES.items(), spanned, strict=True):
         if share < least:
             growth = _bounded((1 - share) / (1 - least))

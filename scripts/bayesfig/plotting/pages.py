@@ -13,7 +13,7 @@ from PIL import Image
 
 from bayesfig.core import limits
 from bayesfig.plotting import fonts, postscript, raster, theme
-from bayesfig.plotting.canvas import Page
+from bayesfig.plotting.record import Page
 from bayesfig.plotting.room import Size as Size
 from bayesfig.plotting.style import Style
 

@@ -10,12 +10,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
 from matplotlib.gridspec import SubplotSpec
 from matplotlib.text import Text
-from matplotlib.transforms import Bbox
+from matplotlib.transforms import Bbox, BboxBase
 
 from bayesfig.core.arrays import Array
 from bayesfig.plotting import fonts, legends, legibility, notes, theme, ticks
-from bayesfig.plotting.canvas import Page
 from bayesfig.plotting.layers import titles
+from bayesfig.plotting.record import Page
 
 # In ems: the margins that a heading and a legend leave, and how far a title and a y label may overhang their axes.
 HEADING_MARGINS = 1.5
@@ -68,6 +68,21 @@ def settle(page: Page) -> None:
         ax.apply_aspect()
         ticks.freeze(ax.xaxis)
         ticks.freeze(ax.yaxis)
+        _slide_onto_page(ax.xaxis.label, figure.bbox, along=0)
+        _slide_onto_page(ax.yaxis.label, figure.bbox, along=1)
+
+
+def _slide_onto_page(label: Text, page: BboxBase, along: int) -> None:
+    """Slide a label that is longer than its axis along it, until it is on the page. `along` is 0 for x and 1 for y."""
+    if not label.get_text():
+        return
+    box = label.get_window_extent()
+    shift = np.zeros(2)
+    shift[along] = max(page.min[along] - box.min[along], 0) - max(box.max[along] - page.max[along], 0)
+    if shift.any():
+        transform = label.get_transform()
+        moved = transform.transform(label.get_position()) + shift
+        label.set_position(tuple(transform.inverted().transform(moved)))
 
 
 def _place_notes(page: Page, ax: Axes) -> None:

@@ -88,7 +88,8 @@ class Pairs(ModelFigure):
         names = listing.names
         count = len(names)
         quantities = []
-        for name, label in zip(names, _labels(listing), strict=True):
+        for name in names:
+            label = listing.whole_label(name)
             marginal = fit.draws.marginal(name)
             quantities.append(_Quantity(name, label, fit.draws[name].ravel(), marginal, outlines.view(marginal)))
 
@@ -125,16 +126,12 @@ class Pairs(ModelFigure):
         return Listing.of(inputs.model(self.model), "parameters", self.parameters, "linear", MOST_BY_DEFAULT)
 
 
-def _labels(listing: Listing) -> list[str]:
-    """Return labels that keep to four fifths of a plot's width, so that those of neighbouring plots stay apart."""
+def _label_depth(listing: Listing) -> float:
+    """Return about the inches that the longest label will take beyond its first line."""
     count = len(listing.names)
     room = 0.8 * 72 * theme.scale() * (_side(count) - AXIS_WIDTH) / count
-    return [fonts.wrap(listing.whole_label(name), room, theme.em()) for name in listing.names]
-
-
-def _label_depth(listing: Listing) -> float:
-    """Return the inches that the longest label takes beyond its first line."""
-    return LINE_HEIGHT * max(label.count("\n") for label in _labels(listing))
+    labels = [fonts.wrap(listing.whole_label(name), room, theme.em()) for name in listing.names]
+    return LINE_HEIGHT * max(label.count("\n") for label in labels)
 
 
 def _side(count: int) -> float:

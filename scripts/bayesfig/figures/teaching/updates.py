@@ -20,7 +20,8 @@ from bayesfig.figures.sizes import SINGLE, columns_for, tiled
 from bayesfig.figures.teaching.proportion import ProportionFigure
 from bayesfig.models.proportion import ProportionProblem
 from bayesfig.plotting import fonts, marks, theme
-from bayesfig.plotting.canvas import TICK_STEPS, Canvas
+from bayesfig.plotting.canvas import Canvas
+from bayesfig.plotting.numerals import TICK_STEPS
 from bayesfig.plotting.pages import Size
 from bayesfig.plotting.shape import Bars, Shape, shape_of
 from bayesfig.text.labels import plain

@@ -167,6 +167,7 @@ class Densities(Curves):
 
         plot.ax.set(yticks=[], ylabel=_("Density"))
         plot.ax.set_xlabel(_("{label}, where above 0", label=plot.ax.get_xlabel()))
+        self.canvas.keep(plot.ax.xaxis, "> 0")
         ax = self.canvas.inset(plot.ax, ZERO_AXES)
         marks.bars(ax, np.zeros(1), share, 0.7, theme.FAINT)
         intervals = marks.intervals(ax, [0], band.centres, band.lower, band.upper, INTERVAL_STYLE)
