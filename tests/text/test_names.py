@@ -71,3 +71,9 @@ def test_the_levels_of_statements_are_named():
 def test_a_label_for_an_unknown_level_is_refused():
     with pytest.raises(UserError, match="unknown level '4'"):
         Preparation(level_labels={"race": {4: "Other"}}).check_labels(Table.of(_numbered(DATA)))
+
+
+def test_a_note_quotes_parameters_by_their_labels():
+    model = bound("y ~ bs(x, df=4, include_intercept=True)")
+    [note] = map(model.with_labels, model.problem.notes)
+    assert "'Age, spline weight 1'" in note and "bs(" not in note

@@ -21,7 +21,7 @@ from bayesfig.quantities.derived.definition import QuantitySet
 from bayesfig.quantities.scales import Scale, scales_of
 from bayesfig.stats.draws import DIAGNOSTICS, Draws, Parameter
 from bayesfig.stats.summaries import effects
-from bayesfig.text.labels import as_label, series
+from bayesfig.text.labels import as_label, literal, series
 from bayesfig.text.language import _
 from bayesfig.text.names import Names
 
@@ -160,6 +160,14 @@ class BoundModel:
             if symbol := self.problem.symbol_label(vector):
                 return f"{symbol}[{level}]"
         return self.problem.symbol_label(name) or self.problem.spelt_out(name, self.display_names, as_ratio)
+
+    def with_labels(self, note: str) -> str:
+        """Return the label of a note on the fit, with a reader's name for each parameter that it quotes."""
+        label = literal(note)
+        for name in self.problem.names:
+            if f"'{name}'" in note:
+                label = label.replace(f"'{literal(name)}'", f"'{self.member_label(name)}'")
+        return label
 
     def set_label(self, name: str) -> str:
         """Return the label of the declared set that a quantity is a member of, or nothing if it is in none."""

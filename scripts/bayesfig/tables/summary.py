@@ -76,7 +76,7 @@ class Summary(TableExhibit):
         if current() is not ENGLISH:  # The draws file has these in English.
             about = {"notes": fit.problem.notes, "priors": fit.problem.priors}
         rows = []
-        notes = [literal(note) for note in about["notes"]]
+        notes = [fit.with_labels(note) for note in about["notes"]]
         statistics = {}
         for name in listing.names:
             marginal = listing.marginal(fit, name)

@@ -138,7 +138,11 @@ def notes(structure: Structure) -> list[str]:
     scale = structure.family.residual_scale
     sds = _sds_like_the_residual_scale(structure)
     return [
-        _("A group has one row for each effect, so only their priors tell {sd} from {scale}.", sd=sd, scale=scale)
+        _(
+            "A group has one row for each effect, so only their priors tell {sd} from {scale}.",
+            sd=f"'{sd}'",
+            scale=scale,
+        )
         for sd in sds
     ]
 
