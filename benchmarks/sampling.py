@@ -1,21 +1,39 @@
-"""Minimum bulk ESS per second on one core, against the best setting of nutpie or CmdStan."""
+"""Least bulk ESS per second of processor time on one core, against the best setting of nutpie, NumPyro or CmdStan."""
 
 import json
+import resource
+import sys
 import time
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
-import emcee
 import numpy as np
 import pandas as pd
+import regressions
 from arviz_stats.base import array_stats
-from bayesfig.data.dataset import DataSet
 from bayesfig.data.table import Table
-from bayesfig.models.regression.model import Regression
+from bayesfig.models.base import Model
 from bayesfig.quantities.fitting import fit
+from bayesfig.stats.draws import Draws
 from measure import run
-from models import Case
 
-REPEATS = 5
+PEERS = Path(__file__).resolve().parent / "peers"
+SEEDS = 5
+# Past this many rows or parameters, a peer takes fewer draws, and its warm-up is not counted.
+MANY_ROWS = 800
+MANY_PARAMETERS = 100
+# The coefficients, sigma and sds of the model with many levels.
+SCALARS = 6
+
+
+@dataclass(frozen=True)
+class Rate:
+    """A sampler's least ESS per second, and its draws as (draw, parameter)."""
+
+    setting: str
+    rate: float
+    draws: np.ndarray
 
 
 def least_ess(chains: np.ndarray) -> float:
@@ -23,79 +41,91 @@ def least_ess(chains: np.ndarray) -> float:
     return float(array_stats.ess(chains, method="bulk").min())
 
 
-def ours(model: Regression, data: pd.DataFrame) -> tuple[float, np.ndarray]:
-    """The median over seeds, from the data frame to converged draws, with the diagnostics that decide when to stop."""
+def timed_fit(model: Model, data: pd.DataFrame, seed: int) -> tuple[float, Draws]:
+    """From the data frame to converged draws, with the diagnostics that decide when to stop."""
+    start = time.process_time()
+    draws = fit(model, model.bind(Table.of(data)), np.random.default_rng(seed))
+    return time.process_time() - start, draws
+
+
+def ours(model: Model, data: pd.DataFrame) -> list[Rate]:
+    """Return the rate from each seed. A first fit, which is not timed, does the imports."""
+    timed_fit(model.model_copy(update={"sampler": model.sampler.model_copy(update={"ess": 1000})}), data, SEEDS)
+    fits = (timed_fit(model, data, seed) for seed in range(SEEDS))
+    return [Rate("bayesfig", least_ess(draws.values) / seconds, draws.flat) for seconds, draws in fits]
+
+
+def theirs(command: list, peers: Path, folder: Path, as_ours: Callable = lambda draws: draws) -> list[Rate]:
+    """Run a script of the peers, and return each setting's rate. `as_ours` gives its draws as our parameters."""
+    run(["python", *command], folder, peers)
+    draws = np.load(folder / "draws.npz")
     rates = []
-    fit(model, model.bind(Table.of(data[:60])), np.random.default_rng(0))  # imports
-    for seed in range(REPEATS):
-        start = time.perf_counter()
-        draws = fit(model, model.bind(Table.of(data)), np.random.default_rng(seed))
-        elapsed = time.perf_counter() - start
-        rates.append(least_ess(draws.values) / elapsed)
-    return float(np.median(rates)), draws.flat
+    for setting, seconds in json.loads((folder / "seconds.json").read_text()).items():
+        values = as_ours(draws[setting])
+        rates.append(Rate(setting, np.nan_to_num(least_ess(values.T[:, None])) / seconds, values))
+    return rates
 
 
-def export(case: Case, folder: Path) -> None:
-    """The peers get the same design matrix, the smooth's basis included."""
-    structure = Regression(**case.model()).bind(Table.of(case.data())).structure
-    observations = structure.observations
-    arrays = {
-        "X": structure.fixed.matrix,
-        "smooth": np.empty((case.rows, 0)),
-        "y": observations.y[:, 0],
-        "trials": observations.size[:, 0].astype(int),
-    }
-    if structure.family.discrete:
-        arrays["y"] = arrays["y"].astype(int)
-    groups = list(structure.pooled)
-    if case.smooth:
-        arrays["smooth"] = groups.pop(0).matrix
-    for index, group in enumerate(groups):
-        arrays[f"group{index}"] = group.members
-    np.savez(folder / "model.npz", **arrays)
+def peer_options(rows: int, parameters: int) -> list[str]:
+    return ["slow"] if rows > MANY_ROWS or parameters > MANY_PARAMETERS else []
 
 
-def compare(case: Case, peers: Path, folder: Path) -> dict:
-    export(case, folder)
-    script = Path(__file__).parent / "peers" / "sample.py"
-    seconds = json.loads(run(["python", script, case.family], folder, peers).output.splitlines()[-1])
-    theirs = np.load(folder / "draws.npz")
-    rates = {setting: least_ess(theirs[setting].T[:, None]) / seconds[setting] for setting in seconds}
-    best = max(rates, key=rates.__getitem__)
-    rate, draws = ours(Regression(**case.model()), case.data())
-    sd = theirs[best].std(axis=0)
+def row(name: str, seeds: list[Rate], settings: list[Rate]) -> dict:
+    rates = [seed.rate for seed in seeds]
+    best = max(settings, key=lambda setting: setting.rate)
+    draws = seeds[0].draws
+    gaps = (draws.mean(axis=0) - best.draws.mean(axis=0)) / draws.std(axis=0)
     return {
-        "Model": case.name,
-        "bayesfig": round(rate),
-        "Best peer": round(rates[best]),
-        "Its setting": best,
-        "Ratio": round(rate / rates[best], 1),
-        "Largest gap in a mean (sd)": round(
-            float(np.abs((draws.mean(axis=0) - theirs[best].mean(axis=0)) / sd).max()), 3
-        ),
+        "Model": name,
+        "bayesfig": round(np.median(rates)),
+        "Best peer": round(best.rate),
+        "Its setting": best.setting,
+        "Ratio": round(np.median(rates) / best.rate, 1),
+        "Slowest seed": round(np.median(rates) / min(rates), 1),
+        "Largest gap in a mean (sd)": round(float(np.abs(gaps).max()), 2),
     }
 
 
-def against_plain_emcee() -> dict:
-    """Figure 2.5's model. Plain emcee has 32 walkers, its default move, and a log density of one point at a time."""
-    people = DataSet(simulate="height_weight", size=57, seed=47405, stream="r").load("people", 1).frame()
-    x, y = people["height"].to_numpy(), people["weight"].to_numpy()
+def compare(name: str, peers: Path, folder: Path) -> dict:
+    case = regressions.CASES[name]
+    data = case.data()
+    structure = regressions.structure_of(case)
+    as_ours = regressions.export(structure, folder)
+    command = [PEERS / "regression.py", *peer_options(len(data), len(structure.parameters))]
+    settings = theirs(command, peers, folder, as_ours)
+    return row(name, ours(case.model(), data), settings) | {"Family": case.family, "Rows": len(data)}
 
-    def log_density(point: np.ndarray) -> float:
-        a, b, sigma = point[0], point[1], np.exp(point[2])
-        squares = ((y - a - b * x) ** 2).sum()
-        return -squares / (2 * sigma**2) - 56 * point[2] - (a**2 + b**2) / 2e4 - np.log1p((sigma / 10) ** 2)
 
-    start, walkers = time.perf_counter(), np.random.default_rng(0).normal([-120, 4, 3.3], 0.01, (32, 3))
-    sampler = emcee.EnsembleSampler(32, 3, log_density)
-    sampler.run_mcmc(walkers, 13_000)
-    elapsed = time.perf_counter() - start
-    plain = least_ess(sampler.get_chain(discard=500).T) / elapsed
-    priors = {"Intercept": "normal(0, 100)", "height": "normal(0, 100)", "sigma": "half_cauchy(10)"}
-    rate, _ = ours(Regression(kind="regression", data="d", formula="weight ~ height", priors=priors), people)
-    return {
-        "Model": "the 57 people",
-        "bayesfig": round(rate),
-        "Plain emcee": round(plain),
-        "Ratio": round(rate / plain),
-    }
+def many_levels(peers: Path, folder: Path) -> list[dict]:
+    """One row for the scalars, and one for all parameters. Our fit has a process of its own, for its peak memory."""
+    measured = json.loads(run([sys.executable, __file__], folder).output.splitlines()[-1])
+    draws = np.load(folder / "ours.npy")
+    structure = regressions.structure_of(regressions.MANY_LEVELS)
+    as_ours = regressions.export(structure, folder)
+    command = [PEERS / "regression.py", "slow", "nutpie"]
+    settings = theirs(command, peers, folder, as_ours)
+    seconds = json.loads((folder / "seconds.json").read_text())
+    of_scalars = []
+    for each in settings:
+        scalars = each.draws[:, :SCALARS]
+        of_scalars.append(Rate(each.setting, least_ess(scalars.T[:, None]) / seconds[each.setting], scalars))
+    costs = {"Seconds": round(measured["seconds"], 1), "Peak memory (MB)": round(measured["megabytes"])}
+    return [
+        row("InstEval, scalars", [Rate("", measured["scalars"], draws[:, :SCALARS])], of_scalars) | costs,
+        row("InstEval, with effects", [Rate("", measured["all"], draws)], settings) | costs,
+    ]
+
+
+def _fit_many_levels() -> None:
+    small = regressions.CASES["mtcars"]
+    timed_fit(small.model(), small.data(), 0)
+    seconds, draws = timed_fit(regressions.MANY_LEVELS.model(), regressions.MANY_LEVELS.data(), 0)
+    megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
+    scalars = (draws.unthinned or draws).values[:SCALARS]
+    np.save("ours.npy", draws.flat)
+    rates = {"scalars": least_ess(scalars) / seconds, "all": least_ess(draws.values) / seconds}
+    print(json.dumps({"seconds": seconds, "megabytes": megabytes, **rates}))
+
+
+if __name__ == "__main__":
+    _fit_many_levels()

@@ -7,4 +7,4 @@ dependencies:
   - cmdstan
   - cmdstanpy
   - pip
-  - pip: [arviz, bambi, h5netcdf, matplotlib, nutpie]
+  - pip: [arviz, bambi, h5netcdf, matplotlib, numpyro, nutpie]
