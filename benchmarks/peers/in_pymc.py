@@ -76,9 +76,11 @@ def _log_likelihoods(family, link, eta, other, y, censored):
         return (censored == 0) * (pt.log(other["shape"]) + log_hazard) - pt.exp(log_hazard)
     if link == "probit":
         return pm.logcdf(pm.Normal.dist(), (2 * y - 1) * eta)
+    if censored.any():  # a lognormal
+        z = (np.log(y) - eta) / other["sigma"]
+        seen = z[censored == 0]
+        return pt.sum(-(seen**2) / 2 - pt.log(other["sigma"])) + pm.logcdf(pm.Normal.dist(), -z[censored != 0]).sum()
     distribution = FAMILIES[family](eta, other)
-    if censored.any():
-        distribution = pm.Censored.dist(distribution, lower=None, upper=np.where(censored, y, np.inf))
     return pm.logp(distribution, y.astype(distribution.dtype))
 
 

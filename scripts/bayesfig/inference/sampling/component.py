@@ -140,6 +140,10 @@ class Component:
         root = np.asarray(np.linalg.qr(self.root[:size].T, mode="r")).T
         return replace(self, centre=self.centre[:size], root=root, stretched=min(self.stretched, size))
 
+    def slopes_on_first(self, size: int) -> Array:
+        """Return the regression of every coordinate on the first so many, as (first coordinate, coordinate)."""
+        return np.linalg.lstsq(self.root[:size].T, self.root.T)[0]
+
     def fit_moments(self, points: Array, effective: float) -> Self:
         """Move to the points' mean and covariance, but only as far as `effective` independent draws can vouch for."""
         white = self.whiten(points)

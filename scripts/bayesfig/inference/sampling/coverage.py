@@ -49,12 +49,18 @@ def cover_neglected_mass(walkers: Walkers) -> bool:
     points = walkers.warp.forward(walkers.state.coords).copy()
     points[:, :size] = chosen
     points = walkers.warp.inverse(points)
-    mixture = walkers.mixture
-    component = mixture.components[0].fit_moments(points, len(points))
-    weights = np.append(mixture.weights, masses.sum() + EXTRA_WEIGHT)
-    walkers.mixture = Mixture([*mixture.components, component], weights)
+    if walkers.leading:
+        walkers.leading = _covering(walkers.leading, points[:, :size], masses.sum())
+    else:
+        walkers.mixture = _covering(walkers.mixture, points, masses.sum())
     _move_some(walkers, points)
     return True
+
+
+def _covering(mixture: Mixture, points: Array, mass: float) -> Mixture:
+    """Return a mixture with one more component, for these points and the share of the mass that they stand for."""
+    component = mixture.components[0].fit_moments(points, len(points))
+    return Mixture([*mixture.components, component], np.append(mixture.weights, mass + EXTRA_WEIGHT))
 
 
 def _neglected_probes(walkers: Walkers, root: Array) -> tuple[Array, Array]:
@@ -69,7 +75,8 @@ def _neglected_probes(walkers: Walkers, root: Array) -> tuple[Array, Array]:
     with np.errstate(all="ignore"):
         masses = softmax(log_densities - log_wide)
         straightened = walkers.warp.inverse(points)
-        log_proposal = walkers.mixture.marginal(size).log_density(straightened[:, :size])
+        proposal = walkers.leading or walkers.mixture.marginal(size)
+        log_proposal = proposal.log_density(straightened[:, :size])
         log_proposal -= walkers.warp.log_jacobian(straightened)
         log_weights = log_densities - log_proposal
     ascending = np.argsort(log_weights)

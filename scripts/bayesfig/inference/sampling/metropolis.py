@@ -1,4 +1,4 @@
-"""The rule by which a sweep accepts its proposals (Hastings 1970)."""
+"""The rule by which a move accepts its proposals (Hastings 1970)."""
 
 import numpy as np
 

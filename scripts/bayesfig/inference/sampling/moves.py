@@ -13,6 +13,7 @@ import numpy as np
 
 from bayesfig.core.arrays import Array, Generator
 from bayesfig.inference.sampling.component import Component
+from bayesfig.inference.sampling.metropolis import is_accepted
 from bayesfig.inference.sampling.mixture import Mixture
 from bayesfig.inference.target import ENSEMBLES, Batched
 
@@ -80,7 +81,7 @@ class Independence(emcee.moves.Move):
         return state, accepted
 
 
-class Hamiltonian(emcee.moves.MHMove):
+class Hamiltonian(emcee.moves.Move):
     """Split Hamiltonian Monte Carlo (Shahbaba, Lan, Johnson and Neal 2014), in coordinates that the mixture whitens.
 
     The standard normal part of the motion is a rotation, and is taken exactly. The gradient accounts only for the rest,
@@ -91,11 +92,11 @@ class Hamiltonian(emcee.moves.MHMove):
     """
 
     def __init__(self, gradient: Batched, mixture: Mixture, gradient_steps: int, rng: Generator) -> None:
-        super().__init__(self._follow_path)
         self.gradient = gradient
         self.mixture = mixture
         self.gradient_steps = gradient_steps
         self.rng = rng
+        self.acceptances: list[float] = []  # each step's mean chance of acceptance, but for the choice of component
 
     def _step_sizes(self, walkers: int) -> Array:
         """Return each walker's angle of rotation for one step, as (walker, 1)."""
@@ -114,26 +115,68 @@ class Hamiltonian(emcee.moves.MHMove):
             position, momentum = _rotate(position, momentum, step_size / 2)
         return position, momentum
 
-    def _follow_path(self, current: Array, _: np.random.RandomState) -> tuple[Array, Array]:
-        """Return the proposals (walker, coordinate), and the log of each one's Hastings factor."""
+    @np.errstate(all="ignore")
+    def propose(self, model: emcee.model.Model, state: emcee.State) -> tuple[emcee.State, Array]:
+        """Take one step, and return the new state and which walkers moved."""
+        current = state.coords
         labels = self.mixture.draw_labels(current, self.rng)
         position = self.mixture.apply(Component.whiten, current, labels)
         first_momentum = self.rng.standard_normal(current.shape)
-        with np.errstate(all="ignore"):
-            position, momentum = self._integrate(position, first_momentum, labels)
-            proposed = self.mixture.apply(Component.unwhiten, position, labels)
-            log_factors = (np.vecdot(first_momentum, first_momentum) - np.vecdot(momentum, momentum)) / 2
-            log_factors += self.mixture.log_share(proposed, labels) - self.mixture.log_share(current, labels)
-        diverged = ~(np.isfinite(log_factors) & np.isfinite(proposed).all(axis=1))
+        position, momentum = self._integrate(position, first_momentum, labels)
+        proposed = self.mixture.apply(Component.unwhiten, position, labels)
+        diverged = ~(np.isfinite(momentum) & np.isfinite(proposed)).all(axis=1)
         proposed[diverged] = current[diverged]
-        log_factors[diverged] = -np.inf
-        return proposed, log_factors
+
+        log_densities, _ = model.compute_log_prob_fn(proposed)
+        log_ratios = log_densities - state.log_prob
+        log_ratios += (np.vecdot(first_momentum, first_momentum) - np.vecdot(momentum, momentum)) / 2
+        log_ratios[diverged] = -np.inf
+        self.acceptances.append(np.exp(np.fmin(log_ratios, 0)).mean())
+        log_ratios += self.mixture.log_share(proposed, labels) - self.mixture.log_share(current, labels)
+        accepted = is_accepted(log_ratios, self.rng)
+        state.coords[accepted] = proposed[accepted]
+        np.copyto(state.log_prob, log_densities, where=accepted)
+        return state, accepted
 
 
 def _rotate(position: Array, momentum: Array, angle: Array) -> tuple[Array, Array]:
     cos = np.cos(angle)
     sin = np.sin(angle)
     return cos * position + sin * momentum, cos * momentum - sin * position
+
+
+class Leading(emcee.moves.MHMove):
+    """Propose fresh values for the first few coordinates, and let the others follow by their regression on those.
+
+    The scales of a hierarchy can lie along a bend, which a Hamiltonian path is slow to follow. In so few coordinates a
+    mixture fits even that, and a proposal from it forgets the last position, however many other coordinates there are.
+    """
+
+    def __init__(self, mixture: Mixture, slopes: Array, rng: Generator) -> None:
+        """Take a mixture over the leading coordinates, and `slopes` as (leading coordinate, coordinate)."""
+        super().__init__(self._draw)
+        self.mixture = mixture
+        self.slopes = slopes
+        self.rng = rng
+
+    def _draw(self, current: Array, _: np.random.RandomState) -> tuple[Array, Array]:
+        leading = current[:, : len(self.slopes)]
+        fresh, log_proposal = self.mixture.draw(len(current), self.rng)
+        proposed = current + (fresh - leading) @ self.slopes
+        return proposed, self.mixture.log_density(leading) - log_proposal
+
+
+class InTurn(emcee.moves.Move):
+    """Several moves, one after another, as one step."""
+
+    def __init__(self, moves: list[emcee.moves.Move]) -> None:
+        self.moves = moves
+
+    def propose(self, model: emcee.model.Model, state: emcee.State) -> tuple[emcee.State, Array]:
+        """Take one step, and return the new state and which walkers the last move moved."""
+        for move in self.moves:
+            state, accepted = move.propose(model, state)
+        return state, accepted
 
 
 class Differential(emcee.moves.DEMove):

@@ -44,6 +44,11 @@ MOST_HALVINGS = 60
 FEWEST_GRADIENT_STEPS = 2
 # A fit by gradients uses this many points for each coordinate.
 GRADIENTS_PER_COORDINATE = 8
+# The skewed coordinates can have a move of their own if they are few, in all and among the others. It is taken this
+# many times after each Hamiltonian path.
+MOST_LEADING = 6
+COORDINATES_PER_LEADING = 4
+LEADING_STEPS = 2
 # The length of the state of emcee's generator, a Mersenne Twister.
 TWISTER_WORDS = 624
 
@@ -84,6 +89,8 @@ class Walkers:
         self.gradient_steps = FEWEST_GRADIENT_STEPS
         self.mixture = Mixture.at(target.modes, target.skewed)
         self.is_split = False
+        self.leading: Mixture | None = None  # over the skewed coordinates alone, once they have a move of their own
+        self._path_acceptances: list[float] = []
         self._profiles: Quantiles = {}
         if self.has_one_component:
             self._profiles = profile_quantiles(target)
@@ -105,11 +112,18 @@ class Walkers:
         return max(min(most, BATCH_CELLS // self.target.size), 1)
 
     @property
+    def path_acceptance(self) -> float:
+        """The share of the Hamiltonian paths in the last advance whose errors were small enough, or 1 if there were none."""
+        return float(np.mean(self._path_acceptances or 1))
+
+    @property
     def step_cost(self) -> float:
         """Roughly the operations in one step of one walker. A gradient costs about two evaluations."""
         evaluations = 1.0
         if self.target.gradient is not None:
             evaluations += self.local_share * 2 * self.gradient_steps
+        if self.leading:
+            evaluations += self.local_share * LEADING_STEPS
         return evaluations * (self.target.cost + PROPOSING_COST * self.target.size)
 
     def _warped_log_density(self, points: Array) -> Array:
@@ -143,7 +157,13 @@ class Walkers:
     def _local_move(self) -> emcee.moves.Move:
         if self.target.gradient is None:
             return moves.Differential()
-        return moves.Hamiltonian(self._warped_gradient, self.mixture, self.gradient_steps, self.rng)
+        hamiltonian = moves.Hamiltonian(self._warped_gradient, self.mixture, self.gradient_steps, self.rng)
+        self._path_acceptances = hamiltonian.acceptances
+        if self.leading is None:
+            return hamiltonian
+        slopes = self.mixture.components[0].slopes_on_first(self.target.skewed)
+        leading = moves.Leading(self.leading, slopes, self.rng)
+        return moves.InTurn([hamiltonian, *[leading] * LEADING_STEPS])
 
     def advance(self, kept: int, thin: int = 1) -> Array:
         """Take `kept · thin` steps, and return the trace of every `thin`th."""
@@ -176,6 +196,8 @@ class Walkers:
             self.state.log_prob = self.log_density(self.state.coords)
         points = self.warp.inverse(points)
         self.mixture = self._fit_gradients(points) or self.mixture.refit(points, efficiency)
+        if self.leading:
+            self.leading = self.leading.refit(points[:, : self.target.skewed], efficiency)
 
     def _fit_gradients(self, points: Array) -> Mixture | None:
         if self.target.gradient is None or not self.has_one_component:
@@ -189,12 +211,28 @@ class Walkers:
         return Mixture([component.fit_tails(points)], np.ones(1))
 
     def split(self, trace: Array, time: float) -> None:
-        """Cut the mixture into pieces that follow a curved posterior. The arguments are those of `refit`."""
+        """Cut the mixture into pieces that follow a curved posterior. The arguments are those of `refit`.
+
+        Among many coordinates, only the skewed ones are cut, and they get a move of their own.
+        """
+        skewed = self.target.skewed
         points = self.straighten(trace).reshape(-1, self.target.size)
-        self.mixture = self.mixture.split(points, _efficiency(trace, time), self.target.skewed, self.rng)
+        efficiency = _efficiency(trace, time)
+        can_lead = self.can_lead
         self.is_split = True
+        if can_lead:
+            self.leading = self.mixture.marginal(skewed).split(points[:, :skewed], efficiency, skewed, self.rng)
+            return
+        self.mixture = self.mixture.split(points, efficiency, skewed, self.rng)
         self.gradient_steps = FEWEST_GRADIENT_STEPS
         self.favour_local_moves()
+
+    @property
+    def can_lead(self) -> bool:
+        """Whether a move of the skewed coordinates alone would help, and has yet to be tried."""
+        is_hamiltonian = self.target.gradient is not None and self.local_share > MINOR_SHARE
+        has_few_skewed = 0 < self.target.skewed <= min(MOST_LEADING, self.target.size / COORDINATES_PER_LEADING)
+        return is_hamiltonian and has_few_skewed and self.has_one_component and not self.is_split
 
     def favour_local_moves(self) -> None:
         """Let the local move do the work, or half of it if it is a random walk or there are several components."""

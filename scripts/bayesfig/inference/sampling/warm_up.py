@@ -30,11 +30,13 @@ TRIAL_ROUND = 8
 MOST_TRIAL_ROUNDS = 8
 # A correlation time past this is poor, even in the first round, before anything has been fitted.
 POOR_TIME = 6
+# The skewed coordinates lag if their correlation time is this many times that of a typical coordinate.
+LAGGING = 1.6
 # Past this mean holding time, independent proposals can reach the ESS and still leave a far tail too thin.
 LONGEST_HOLDING_TIME = 1.45
 # A chance of acceptance is estimated from a few hundred proposals, so it cannot be told from zero below this.
 LEAST_CHANCE = 1e-3
-# Below this acceptance, a Hamiltonian path gets more steps. It allows for the independent proposals among the moves.
+# Below this acceptance, a Hamiltonian path gets more steps.
 LEAST_ACCEPTANCE = 0.72
 MOST_GRADIENT_STEPS = 16
 # A mean is drifting if it moves by this many standard errors, which none of a thousand would by chance.
@@ -78,11 +80,13 @@ def _adapt(walkers: Walkers, last_step: int) -> float:
             break
         thin = 1 + length // MOST_STEPS_KEPT
         trace = walkers.advance(length // thin, thin)
-        time = min(thin * correlation_times(walkers.straighten(trace)).max(), last_step)
+        times = thin * correlation_times(walkers.straighten(trace))
+        time = min(times.max(), last_step)
         walkers.refit(trace[1:], time / thin)
         can_judge = thin == 1 and (number > 0 or time > POOR_TIME)
+        lags = walkers.can_lead and times[: walkers.target.skewed].max() > LAGGING * np.median(times)
         retuned = can_judge and _retune(walkers, trace)
-        if not retuned and length >= TIMES_TO_SPLIT * time and should_split(walkers, time):
+        if lags or (not retuned and length >= TIMES_TO_SPLIT * time and should_split(walkers, time)):
             walkers.split(trace[1:], time / thin)
             retuned = True
         if number > 0 and length >= TIMES_TO_FORGET * time and not retuned and not _is_drifting(trace):
@@ -106,7 +110,7 @@ def _fit_modes_apart(walkers: Walkers) -> None:
     for _ in range(ROUNDS_APART):
         trace = walkers.advance(TRIAL_ROUND)
         walkers.refit(trace, TRIAL_ROUND)
-        _add_gradient_steps(walkers, trace)
+        _add_gradient_steps(walkers)
     walkers.local_share = MINOR_SHARE
 
 
@@ -120,19 +124,18 @@ def _is_drifting(trace: Array) -> bool:
 def _retune(walkers: Walkers, trace: Array) -> bool:
     """Change the moves if they work poorly, and return whether they changed."""
     if walkers.local_share > MINOR_SHARE:
-        return _add_gradient_steps(walkers, trace)
+        return _add_gradient_steps(walkers)
     if _holding_time(walkers, trace) <= LONGEST_HOLDING_TIME:
         return False
     walkers.favour_local_moves()
     return True
 
 
-def _add_gradient_steps(walkers: Walkers, trace: Array) -> bool:
+def _add_gradient_steps(walkers: Walkers) -> bool:
     """Give Hamiltonian paths half as many steps again if too few are accepted, and return whether they changed."""
     if walkers.target.gradient is None or walkers.gradient_steps == MOST_GRADIENT_STEPS:
         return False
-    moved = np.diff(trace[:, :, 0], axis=0) != 0
-    if moved.mean() > LEAST_ACCEPTANCE * min(walkers.local_share + MINOR_SHARE, 1):
+    if walkers.path_acceptance > LEAST_ACCEPTANCE:
         return False
     more = (walkers.gradient_steps + 1) // 2
     walkers.gradient_steps = min(walkers.gradient_steps + more, MOST_GRADIENT_STEPS)
