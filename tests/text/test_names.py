@@ -74,6 +74,6 @@ def test_a_label_for_an_unknown_level_is_refused():
 
 
 def test_a_note_quotes_parameters_by_their_labels():
-    model = bound("y ~ bs(x, df=4, include_intercept=True)")
+    model = bound("y ~ bs(x, df=4, include_intercept=True) + center(x)", priors={"Intercept": "normal(0, 5)"})
     [note] = map(model.with_labels, model.problem.notes)
     assert "'Age, spline weight 1'" in note and "bs(" not in note
