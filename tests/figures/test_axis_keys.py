@@ -73,9 +73,9 @@ def test_a_legend_goes_where_it_is_put(fit, kind):
 
 
 def test_without_a_legend_its_remarks_stay(fit):
-    shown = words(fit.plot("diagnostics", parameters="x", legend="none"))
-    assert "chain 1" not in shown
-    assert "Each trace shows 250" in shown
+    shown = words(fit.plot("regression", x="x", by="arm", legend="none"))
+    assert "placebo" not in shown
+    assert "credible lines" in shown
 
 
 @pytest.mark.parametrize(

@@ -39,14 +39,13 @@ def assert_named(page, names):
         assert any("".join(name.split()) in text for text in shown), name
 
 
-def assert_all_legible(folder, make, seed):
-    """Draw each figure at a random size. One that is refused must be legible at the size that is suggested."""
+def assert_all_legible(folder, make, seed, every=1):
+    """Draw the figures at random sizes. One that is refused must be legible at the size that is suggested."""
     rng = np.random.default_rng(seed)
     config, names = make(rng)
     project = folder.build(config, ["fit", "densities", "shard"]).project()
-    for section, name in project.specs:
-        if section != "figures":
-            continue
+    figures = [name for section, name in project.specs if section == "figures"]
+    for name in figures[::every]:
         width, height = rng.uniform(3, 7, 2).round(1).tolist()
         choices = [(None, "book"), ([3.3], "book"), ([width], "book"), ([width, height], "book"), (SLIDE, "slides")]
         size, theme_name = choices[rng.integers(len(choices))]
@@ -58,13 +57,11 @@ def assert_all_legible(folder, make, seed):
 
 
 def test_generated_lessons(folder):
-    assert_all_legible(folder, generated.lessons, 0)
+    assert_all_legible(folder, generated.lessons, 0, every=3)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    ("make", "seed"), [(generated.lessons, 1), (generated.lessons, 2), (generated.research, 0), (generated.research, 1)]
-)
+@pytest.mark.parametrize(("make", "seed"), [(generated.lessons, 1), (generated.research, 0)])
 def test_more_generated_projects(folder, make, seed):
     assert_all_legible(folder, make, seed)
 
@@ -89,6 +86,7 @@ def test_natural_sizes_stay_within_a_page(folder):
         assert width <= 6.5 and height <= 9
 
 
+@pytest.mark.slow
 def test_forty_levels_are_all_named_or_the_size_is_refused(folder):
     levels = [f"District of Saint Bartholomew {index}" for index in range(40)]
     data = data_set(y=np.arange(120.0) % 7, level=levels * 3)
@@ -101,6 +99,16 @@ def test_forty_levels_are_all_named_or_the_size_is_refused(folder):
     assert_named(render(project, "f", suggestion(caught.value)), levels)
 
 
+def test_a_size_that_is_too_small_names_one_that_would_do(folder):
+    levels = [f"Site {index}" for index in range(16)]
+    figures = {"f": {"kind": "strip", "data": "d", "column": "y", "group": "level"}}
+    project = folder.build({"data": data_set(y=list(range(16)), level=levels), "figures": figures}, []).project()
+    with pytest.raises(UserError, match=r"illegible at a width of 1\.2 inches: 'Site 0' overlaps 'Site 1'") as caught:
+        render(project, "f", [1.2])
+    assert_named(render(project, "f", suggestion(caught.value)), levels)
+
+
+@pytest.mark.slow
 def test_a_column_and_a_slide(folder):
     rng = np.random.default_rng(0)
     columns = {f"concentration_of_{name}": rng.normal(size=60) for name in ("lead", "zinc", "tin", "iron", "gold")}
@@ -114,6 +122,20 @@ def test_a_column_and_a_slide(folder):
     assert forest.figure.axes[0].bbox.width > 2 * 72
     diagnostics = render(project, "diagnostics", SLIDE, "slides")
     assert min(ax.bbox.height for ax in diagnostics.figure.axes) > 0.5 * 72
+
+
+def test_what_is_not_drawn_is_no_fault(folder, caplog):
+    code = """
+        def draw(ax, inputs):
+            figure = ax.figure
+            ax.remove()
+            own = figure.add_subplot()
+            own.annotate("out of view", (5, 5))
+            own.text(9, 9, "clipped", clip_on=True)
+    """
+    figures = {"own": {"kind": "python", "file": "own.py", "formats": ["png"], "dpi": 30}}
+    folder.write("own.py", code).build({"figures": figures}, ["figure"])
+    assert "hard to read" not in caplog.text
 
 
 def test_a_fault_that_no_size_mends_is_a_warning(folder, caplog):

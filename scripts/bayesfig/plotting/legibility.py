@@ -99,7 +99,7 @@ def _loose_texts(figure: Figure) -> list[Text]:
     """Return the texts that are shown outside legends."""
     found = [text for part in parts(figure) for text in part.texts]
     for ax in _all_axes(figure):
-        found += [child for child in ax.get_children() if isinstance(child, Text)]
+        found += [child for child in ax.get_children() if isinstance(child, Text) and not _is_cut_away(child, ax)]
         for axis in (ax.xaxis, ax.yaxis):
             if ax.axison and axis.get_visible():
                 found += [*ticks.labels(axis), axis.label, axis.offsetText]
@@ -108,6 +108,13 @@ def _loose_texts(figure: Figure) -> list[Text]:
 
 def _is_seen(text: Text) -> bool:
     return text.get_visible() and bool(text.get_text().strip())
+
+
+def _is_cut_away(text: Text, ax: Axes) -> bool:
+    """Return whether matplotlib leaves a text out, because it or the point that it annotates is out of view."""
+    if isinstance(text, Annotation) and text.xycoords == "data" and text.get_annotation_clip() is not False:
+        return text.get_window_extent().bounds == Bbox.unit().bounds
+    return text.get_clip_on() and text in ax.texts and not text.get_window_extent().overlaps(ax.bbox)
 
 
 def _box(text: Text, figure: Figure) -> Bbox:
@@ -152,7 +159,7 @@ def _overlaps(labels: np.ndarray, corners: np.ndarray) -> Iterator[Fault]:
 
 def _plots(page: Page) -> list[Axes]:
     """Return the axes that plot something against a scale."""
-    return [ax for ax in page.widths if ax.figure and ax.axison and ax.get_visible()]
+    return [ax for ax in page.widths if ax.axison and ax.get_visible()]
 
 
 def _is_low_by_nature(ax: Axes) -> bool:

@@ -41,6 +41,7 @@ def scaled(factor: float) -> AbstractContextManager:
 def settle(page: Page) -> None:
     """Lay the page out and freeze it, so that every format shows the same thing."""
     figure = page.figure
+    page.widths = {ax: width for ax, width in page.widths.items() if ax in figure.axes}  # A user may remove theirs.
     for part in legibility.parts(figure):
         _wrap_headings(part)
     for ax, width in page.widths.items():
