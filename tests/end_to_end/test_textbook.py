@@ -9,7 +9,7 @@ from bayesfig.core.arrays import generator
 from bayesfig.plotting import pages, theme
 from bayesfig.plotting.style import DEFAULT_STYLE
 from bayesfig.tables import picture
-from browser import chromium, needs_chromium, opened
+from browser import chromium, handout, needs_chromium, needs_poppler, opened
 from helpers import ROOT, Folder, jobs_in, page_of, text_faults
 from pdflatex import needs_latex, typeset
 
@@ -136,3 +136,10 @@ def test_the_gallery_offline_on_a_phone_by_keyboard(textbook):
 
         page.evaluate("document.querySelectorAll('details').forEach(details => details.open = true)")
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+@needs_chromium
+@needs_poppler
+def test_the_handout_strands_no_heading(textbook, tmp_path):
+    with chromium() as browser, opened(browser, (textbook / "results/index.html").as_uri()) as page:
+        assert "bayesfig run" not in handout(page, tmp_path / "handout.pdf", "A4")

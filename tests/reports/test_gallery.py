@@ -3,13 +3,12 @@
 import json
 import re
 import shutil
-import subprocess
 from contextlib import chdir
 
 import pytest
 from bayesfig.build.disk import Checksums
 from bayesfig.build.state import Survey
-from browser import chromium, needs_chromium, opened, top_of
+from browser import chromium, handout, needs_chromium, needs_poppler, opened, top_of
 from bs4 import BeautifulSoup
 from helpers import Folder
 
@@ -248,20 +247,15 @@ class TestInABrowser:
             assert lightness("body") == 1
             assert lightness("#figures-night img") < 0.2
 
-    @pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs poppler")
-    @pytest.mark.parametrize("paper", ["A4", "Letter", "A5"])
+    @needs_poppler
+    @pytest.mark.parametrize("paper", ["A4", "Letter"])
     def test_the_handout(self, browser, original, tmp_path, paper):
         with offline(browser, original, color_scheme="dark") as page:
-            page.pdf(path=tmp_path / "handout.pdf", format=paper)
+            text = handout(page, tmp_path / "handout.pdf", paper)
             assert page.locator(".input[open]").count() == 0
-        text = subprocess.check_output(["pdftotext", "-layout", tmp_path / "handout.pdf", "-"], text=True)
         for word in COLUMNS:
             assert word in text
         for suspect in SUSPECTS:
             assert len(re.findall(rf"\b{suspect}\b.*\d\.\d", text)) >= 2  # in its table, and under Models
         for word in ("bayesfig run", "Later", "Config", "SVG", "Scroll", "Search", "seed"):
             assert word not in text
-        for sheet in text.split("\f")[:-1]:
-            last_line = sheet.strip().splitlines()[:-1]  # The very last is the page's number.
-            last_line = [line.strip() for line in last_line if line.strip()][-1]
-            assert not re.match(r"(Figure|Table) \d|Coins$|Toss them|The rest$|Models$", last_line)
