@@ -1,4 +1,4 @@
-# A short paper in which no number is typed. Run `snakemake --cores all` here; see docs/manuscript.md.
+# A short paper in which no number is typed. Run `snakemake` here; see docs/manuscript.md.
 # The data are number 285 of Hand, Daly, Lunn, McConway and Ostrowski's Handbook of Small Data Sets, as anorexia in R's
 # MASS package.
 title: Weight after two therapies for anorexia

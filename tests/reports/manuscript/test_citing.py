@@ -134,7 +134,7 @@ def test_changing_one_prior_changes_the_sentence_in_the_examples_pdfs(folder):
     shutil.copytree(ROOT / "examples/paper", folder.path, ignore=built, dirs_exist_ok=True)
 
     def gain_in_both():
-        folder.command("snakemake", "--cores", "2")
+        folder.command("snakemake")
         gain = folder.summary("weight").loc["therapy[T.family]", "median"]
         for program in ("latex", "quarto"):
             text = text_of(folder, f"results/paper/{program}.pdf")

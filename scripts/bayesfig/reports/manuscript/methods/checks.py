@@ -44,7 +44,7 @@ def of_computation(analysis: Analysis) -> list[str]:
                 _(
                     "The computation was tested by simulation-based calibration {citation}. Result: {verdict}",
                     citation=cite("talts2018"),
-                    verdict=Verdict(each.rows).sentence,
+                    verdict=Verdict(each.rows).sentence(analysis.bound),
                 )
             )
     return sentences

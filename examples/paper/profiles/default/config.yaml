@@ -1,0 +1,8 @@
+cores: all
+# Jobs are handed to warm worker processes, so they need no Snakemake of their own.
+force-use-threads: true
+scheduler: greedy
+keep-going: true
+rerun-incomplete: true
+# bayesfig takes a lock that a killed build cannot leave behind.
+nolock: true
