@@ -96,7 +96,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="bayesfig", description="From a config file to posteriors and figures.")
     parser.add_argument("--version", action="version", version=f"bayesfig {version('bayesfig')}")
     commands = parser.add_subparsers(required=True)
-    commands.add_parser("init", help="start a project: the textbook, or an analysis of your own data")
+    commands.add_parser("init", help="start a project: the textbook, the course, or an analysis of your own data")
     commands.add_parser("run", help="build the config.yaml in this folder; takes any of Snakemake's arguments")
     commands.add_parser("watch", help="rebuild at each save, and keep the open gallery up to date")
 

@@ -62,6 +62,10 @@ def test_the_textbook_and_a_users_project(tmp_path, how):
         Folder(tmp_path / "book").command(command, "run", "mtcars_scatter", "marble_bags")
     )
 
+    here.command(command, "init", "course", "--template", "course")
+    shipped = Folder(ROOT / "examples/course").command("git", "ls-files").splitlines()
+    assert [name for name in shipped if not (tmp_path / "course" / name).is_file()] == []
+
     rng, site = np.random.default_rng(0), np.arange(120) % 8
     dose = rng.uniform(0, 10, 120)
     trial = pd.DataFrame({"dose": dose, "site": site, "y": 2 * dose + rng.normal(size=8)[site] + rng.normal(size=120)})
@@ -73,6 +77,14 @@ def test_the_textbook_and_a_users_project(tmp_path, how):
     assert {("figure", f"fit_{step}") for step in ("model", "prior", "diagnostics", "posterior", "predictive")} <= built
     assert {("table", "estimates"), ("gallery", "index")} <= built
     assert study.summary("fit").loc["dose", "mean"] == pytest.approx(2, abs=0.12)
+
+
+def test_a_copy_of_the_course_stands_by_itself_with_its_checks_pinned(folder):
+    folder.command("bayesfig", "init", ".", "--template", "course")
+    assert "$schema=config.schema.json" in (folder / "config.yaml").read_text()
+    listings = [target.listing for target in folder.plan().targets.values()]
+    pinned = [each["spec"] == listing["fingerprint"] for listing in listings for each in listing.get("expect", [])]
+    assert pinned and all(pinned)
 
 
 def test_init_overwrites_nothing_and_leaves_nothing_after_a_mistake(folder):

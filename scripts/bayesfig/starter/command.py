@@ -22,8 +22,10 @@ OPTIONS = {
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="bayesfig init", description="Start the textbook, or analyse your own data.")
+    description = "Start a copy of the textbook or of the course, or analyse your own data."
+    parser = argparse.ArgumentParser(prog="bayesfig init", description=description)
     parser.add_argument("folder", type=Path)
+    parser.add_argument("--template", choices=projects.TEMPLATES, help="the project to copy; by default, the textbook")
     parser.add_argument("--data", type=Path, help="a CSV, TSV, workbook, Stata or SPSS file")
     for key, meaning in OPTIONS.items():
         parser.add_argument(f"--{key}", help=meaning)
@@ -59,14 +61,16 @@ def _given_keys(options: argparse.Namespace) -> dict[str, Any]:
 def _start(options: argparse.Namespace) -> None:
     keys = _given_keys(options)
     if options.data is None and not keys:
-        projects.create_textbook(options.folder)
+        projects.create_from_template(options.folder, options.template or "textbook")
         return
+    if options.template:
+        raise UserError("--template copies a project as it is, so it takes no other option")
     if options.data is None or "formula" not in keys:
         raise UserError("--data and --formula go together, and the other options need them")
     # The model is tried on the data first, so that a mistake leaves nothing behind.
     proposed = analysis.propose(options.data, keys)
     config = template.config_text(options.folder.resolve().name, proposed)
-    projects.create(options.folder, config, {options.data.name: options.data.expanduser()})
+    projects.create(options.folder, {"config.yaml": config}, {options.data.name: options.data.expanduser()})
     print("\n".join(proposed.remarks))
 
 
@@ -91,7 +95,7 @@ def _way_to_give(key: str) -> str:
 
 
 def main(arguments: list[str]) -> None:
-    """Start a project: the textbook, or an analysis of the user's own data."""
+    """Start a project: the textbook, the course, or an analysis of the user's own data."""
     options = _parser().parse_args(arguments)
     try:
         _start(options)
