@@ -94,7 +94,7 @@ class Build:
         for suffixes in sorted(counts, key=lambda suffixes: (-counts[suffixes], suffixes)):
             ending = ""
             if formats:
-                ending = "_" + "_".join(suffixes).replace(".", "_")
+                ending = _ending(suffixes)
             formats[ending] = list(suffixes)
         return formats
 
@@ -201,3 +201,11 @@ class Build:
         for finding in self._run.survey.findings.values():
             files += finding.record.get("read", {})
         return self._paths(filter(os.path.isfile, files))
+
+
+def _ending(suffixes: tuple[str, ...]) -> str:
+    """Return the ending of a rule's name. Numbered slides are counted, as a list of them could pass any limit."""
+    words = [suffix.replace(".", "_") for suffix in suffixes if not suffix[0].isdigit()]
+    if len(words) < len(suffixes):
+        words.append(f"and_{len(suffixes) - len(words)}_slides")
+    return "_" + "_".join(words)

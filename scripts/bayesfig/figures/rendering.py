@@ -171,7 +171,8 @@ class _Press:
         return replace(proof.trial, stretch=proof.trial.stretch * growth)
 
     def _fewer_columns(self, proof: _Proof) -> _Trial | None:
-        if proof.page.most_columns == 1 or not proof.grave:
+        """Return a trial with fewer columns. A page that is only cramped gets them if just its width was given."""
+        if proof.page.most_columns == 1 or not (proof.grave or len(self.size) == 1):
             return None
         return replace(proof.trial, dropped=proof.trial.dropped + 1)
 

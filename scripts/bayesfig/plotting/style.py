@@ -128,7 +128,7 @@ class Style(Spec):
         None, description="`book` by default, `print` (grey), `slides`, or [your own](themes.md)."
     )
     size: Annotated[Inches, BeforeValidator(_named_size, json_schema_input_type=Inches | Literal["slide"])] | None = (
-        Field(None, description="[width, height] in inches, or [width] to keep the shape, or `slide` for 16:9.")
+        Field(None, description="[width, height] in inches, or [width] alone, or `slide` for 16:9.")
     )
     formats: list[Format] | None = Field(None, min_length=1, description="By default pdf, svg and png; also tiff, eps.")
     dpi: int | None = Field(None, ge=30, le=2400, description="Of PNGs, TIFFs and dense layers; 300 by default.")
