@@ -88,6 +88,7 @@ def test_a_record_cannot_claim_a_file_outside_the_results(built):
 
 def test_the_results_of_the_first_release_are_taken_over(built):
     """It kept no ledger, no digests, and no checksums of the gallery's files."""
+    built.write("results/index.html", '<section id="versions">')  # as that release's gallery had
     (built / "results/.written.json").unlink()
     built.write("results/provenance/gallery.json", {"captions": {}, "misses": []})
     for path in (built / "results/provenance").glob("*/*.json"):
