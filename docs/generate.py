@@ -15,12 +15,15 @@ from typing import get_args
 import yaml
 from bayesfig.build.planning.project import Project
 from bayesfig.config.declaration import AnyFigure, Config, validate
+from bayesfig.config.exercises import Exercise
 from bayesfig.config.includes import Document
 from bayesfig.config.schema import schema_text
 from bayesfig.config.sections import Section
 from bayesfig.core.spec import GALLERY_KEYS, Expectation, Listed, Spec, kinds_in, without
 from bayesfig.data.dataset import DataSet
 from bayesfig.data.design import DesignColumn
+from bayesfig.data.reading import Reading
+from bayesfig.data.students import ClassList
 from bayesfig.exhibits.base import Exhibit
 from bayesfig.figures.base import Figure
 from bayesfig.inference.settings import Metropolis, Sampler
@@ -108,6 +111,8 @@ def config_page():
         f"## Studies\n\n{inspect.getdoc(Study)} See also [studies.md](studies.md).\n\n{options(Study, Listed)}",
         *(described(name, spec, Study) for name, spec in kinds_in(AnyStudy).items()),
         f"Each `goal` of a power study has one of these:\n\n{options(Goal)}",
+        f"## Exercises\n\n{inspect.getdoc(Exercise)} See [exercises.md](exercises.md).\n\n{options(Exercise)}",
+        f"A class list has these, and a data set's keys for its layout:\n\n{options(ClassList, Reading)}",
         f"## Captions and expectations\n\nModels, studies, figures and tables all take these.\n\n{options(Listed)}",
         f"`expect` is one of these, or a list:\n\n{options(Expectation)}",
         "A target's quantities, and its fingerprint, are listed under Config in the gallery. A caption quotes one as "

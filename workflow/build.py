@@ -8,6 +8,7 @@ import os
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from bayesfig.workflow.run import Run
 
 CAPTIONS_KEY = "bayesfig_captions"
 WILDCARD = "{name}"
+STUDENT = "{student}"
 NO_NAME = "(?!)"  # a pattern that nothing matches
 
 
@@ -35,7 +37,7 @@ class Build:
         return self._plan.jobs[job_id(stage, name)]
 
     def _jobs(self, stage: str) -> list[Job]:
-        return [job for job in self._plan.jobs.values() if job.stage == stage]
+        return [job for job in self._plan.jobs.values() if job.stage == stage and not job.scope]
 
     def path(self, path: Path | str) -> str:
         """Return a path of the plan as a rule must be given it."""
@@ -56,12 +58,14 @@ class Build:
         """Return the stage's input function."""
 
         def inputs_of(wildcards: Any) -> list[str]:
-            job = self._job(stage, wildcards.name)
-            if self._snakemake.is_main_process:
-                self._run.schedule(job)
-            return self._paths(job.inputs)
+            return self._scheduled_inputs(self._job(stage, wildcards.name))
 
         return inputs_of
+
+    def _scheduled_inputs(self, job: Job) -> list[str]:
+        if self._snakemake.is_main_process:
+            self._run.schedule(job)
+        return self._paths(job.inputs)
 
     def result(self, stage: str, suffix: str) -> str:
         """Return the pattern of the stage's results with this suffix."""
@@ -102,10 +106,12 @@ class Build:
         """Return the function of a resource: the larger of the estimate and the default, doubled at each retry."""
 
         def amount(wildcards: Any, attempt: int) -> int:
-            estimate = self._job(stage, wildcards.name).resources[key]
-            return max(estimate, self._snakemake.default_resource(key)) * 2 ** (attempt - 1)
+            return self._amount(self._job(stage, wildcards.name), key, attempt)
 
         return amount
+
+    def _amount(self, job: Job, key: str, attempt: int) -> int:
+        return max(job.resources[key], self._snakemake.default_resource(key)) * 2 ** (attempt - 1)
 
     def category(self, section: str) -> Callable[[Any], str]:
         """Return a function that gives a figure's or a table's section in `snakemake --report`."""
@@ -120,6 +126,39 @@ class Build:
     def run(self, stage: str, name: str) -> None:
         """Run a job."""
         self._run.run_job(self._job(stage, name))
+
+    # For exercises, which have a rule for each job that the students have in common.
+
+    def student_jobs(self) -> dict[str, Job]:
+        """Return each of those jobs, with a wildcard in place of the student, by a name for its rule."""
+        patterns = {}
+        for target in self._plan.exercises:
+            jobs = [self._plan.jobs[key] for key in target.jobs]
+            for job in jobs:
+                if job.scope == jobs[0].scope:
+                    patterns[f"{target.name}.{job.stage}.{job.name}"] = replace(job, scope=f"{target.name}/{STUDENT}")
+        return patterns
+
+    def student_job(self, pattern: Job) -> Callable[[Any], str]:
+        """Return a function that gives the id of one student's copy of a job."""
+        return lambda wildcards: pattern.id.replace(STUDENT, wildcards.student)
+
+    def student_inputs(self, pattern: Job) -> Callable[[Any], list[str]]:
+        """Return the input function of such a job."""
+        id_of = self.student_job(pattern)
+        return lambda wildcards: self._scheduled_inputs(self._plan.jobs[id_of(wildcards)])
+
+    def student_resources(self, pattern: Job) -> dict[str, Callable[[Any, int], int]]:
+        """Return the function of each resource of such a job. One that is not worth a queue has none."""
+
+        def amount_of(key: str) -> Callable[[Any, int], int]:
+            return lambda wildcards, attempt: self._amount(pattern, key, attempt)
+
+        return {key: amount_of(key) for key in pattern.resources}
+
+    def run_by_id(self, key: str) -> None:
+        """Run the job with this id."""
+        self._run.run_job(self._plan.jobs[key])
 
     # For the gallery and the checks.
 

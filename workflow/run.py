@@ -61,8 +61,8 @@ def begin(request: Request, survey: Survey, ownership: Ownership) -> None:
 
 def run_in_worker(folder: str, job: Job) -> None:
     """Run a job, and show its progress on the terminal. Its failure is raised as a UserError."""
-    pool.ask(folder, {"job": vars(job)}, lambda message: say(f"  {job.name}: {message}"))
-    say(f"{job.stage:>7}  {job.name}")
+    pool.ask(folder, {"job": vars(job)}, lambda message: say(f"  {job.label}: {message}"))
+    say(f"{job.stage:>7}  {job.label}")
 
 
 @cache
@@ -150,7 +150,7 @@ class Run:
             run_in_worker(self._folder, job)
         except UserError as error:
             self._failures[job.id] = f"{job.where}: {error}"
-            say(f" FAILED  {job.name}")
+            say(f" FAILED  {job.label}")
             raise BayesfigJobError(self._failures[job.id]) from None
 
     def run_gallery(self) -> None:
@@ -184,8 +184,16 @@ class Run:
         behind = [job for job in self.plan.jobs_of(survey.wanted()) if not survey.is_current(job)]
         if self._has_worked or self._has_marked_gallery:
             say(f"\nResults are in {self.plan.folder.root.resolve()}. Open {self.plan.folder.gallery}")
-        if behind:
+            for exercise in self.plan.exercises:
+                if self._in_dag.intersection(exercise.jobs):
+                    folder = self.plan.folder
+                    say(
+                        f"Hand out {folder.handouts(exercise.name)}/ and keep {folder.answer_key(exercise.name, 'html')}"
+                    )
+        if any(not job.scope for job in behind):
             say("Not all of them are current; the gallery marks which.")
+        if any(job.scope for job in behind):
+            say("Not every student's variant is current; the key marks which.")
 
         # A job in another process has left its reason on disk.
         failures = {}

@@ -33,7 +33,7 @@ class Ownership:
         self._survey = survey
         self._folder = survey.plan.folder
         self._checksums = survey.checksums
-        self._planned = list(self._folder.gallery_files)
+        self._planned = [*self._folder.gallery_files, *survey.plan.answer_keys]
         self._planned_logs = list(self._folder.gallery_logs)
         for job in survey.plan.jobs.values():
             self._planned += job.outputs

@@ -17,17 +17,27 @@ FOLDERS = {
     "manuscript": "manuscript",
     "methods": "methods",
     "word": "word",
+    "handout": "handouts",
+    "sheet": "handouts",
 }
+EXERCISES = "exercises"  # their section of the config
+# What a student is given goes in the folder of these stages. All else of theirs goes in ANSWERS, for the teacher.
+HANDED_OUT = ("handout", "sheet")
+ANSWERS = "answers"
 MANUSCRIPT_STAGES = ("manuscript", "methods", "word")
 # Nothing in here is needed to tell whether a result is current.
 CACHE = Path(".snakemake/bayesfig")
 
 
 class ResultsFolder:
-    """The paths in one project's results folder."""
+    """The paths in one project's results folder. With a scope, EXERCISE/STUDENT, a job's are that student's."""
 
-    def __init__(self, root: Path | str) -> None:
+    def __init__(self, root: Path | str, scope: str = "") -> None:
         self.root = Path(root)
+        self._scope = scope
+        self._prefix = ""
+        if scope:
+            self._prefix = f"{ANSWERS}/{scope}/"
         self.records = self.root / "provenance"
         self.logs = self.root / "logs"
 
@@ -47,15 +57,25 @@ class ResultsFolder:
 
     def result(self, stage: str, name: str, suffix: str) -> Path:
         """Return the path of one of a job's results."""
-        return self.root / f"{FOLDERS[stage]}/{name}.{suffix}"
+        if stage in HANDED_OUT:
+            return self.handouts(self._scope) / f"{name}.{suffix}"
+        return self.root / f"{self._prefix}{FOLDERS[stage]}/{name}.{suffix}"
+
+    def handouts(self, scope: str) -> Path:
+        """Return the folder that one student is given, or that of all an exercise's students."""
+        return self.root / FOLDERS["handout"] / scope
+
+    def answer_key(self, exercise: str, suffix: str) -> Path:
+        """Return the path of an exercise's key in one format."""
+        return self.root / ANSWERS / exercise / f"key.{suffix}"
 
     def provenance(self, stage: str, name: str) -> Path:
         """Return the path of the record of what made a job's results."""
-        return self.records / f"{stage}/{name}.json"
+        return self.records / f"{self._prefix}{stage}/{name}.json"
 
     def log(self, stage: str, name: str) -> Path:
         """Return the path of a job's log."""
-        return self.logs / f"{stage}/{name}.log"
+        return self.logs / f"{self._prefix}{stage}/{name}.log"
 
     def inside(self, path: Path) -> str:
         """Return a path as records and the gallery give it, from this folder."""

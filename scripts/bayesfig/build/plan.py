@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from bayesfig.build import paths
+from bayesfig.build.disk import read_mapping
 from bayesfig.build.paths import ResultsFolder
 from bayesfig.core.checksums import digest
 from bayesfig.core.files import write_json
@@ -30,16 +31,22 @@ class Job:
     runs_user_code: bool
     on_demand: bool  # whether it is made only for a job that needs it
     resources: dict[str, int]  # what to ask of a cluster; empty for a job that is too quick to be worth a queue
+    scope: str = ""  # EXERCISE/STUDENT, if it is one student's copy of a job
 
     @property
     def id(self) -> str:
-        """Its stage and name, which no other job shares."""
-        return job_id(self.stage, self.name)
+        """Its stage and name, and any scope, which no other job shares."""
+        return job_id(self.stage, self.label)
+
+    @property
+    def label(self) -> str:
+        """Its name, after any scope."""
+        return f"{self.scope}/{self.name}".lstrip("/")
 
     @property
     def folder(self) -> ResultsFolder:
         """The paths in its results folder."""
-        return _folder_at(self.root)
+        return _folder_at(self.root, self.scope)
 
     @property
     def results(self) -> list[Path]:
@@ -68,7 +75,7 @@ class Job:
 
 @dataclass(frozen=True)
 class Target:
-    """A data set, model, study, figure or table."""
+    """A data set, model, study, figure, table or exercise."""
 
     section: str
     name: str
@@ -76,7 +83,7 @@ class Target:
     jobs: list[str]  # ids
     needs: list[str]  # the ids of all the targets that it reads, directly or not
     optional: bool  # whether a default build leaves it out until it has been asked for
-    listing: dict[str, Any]  # what the gallery says of it
+    listing: dict[str, Any]  # what the gallery, or an exercise's key, says of it
 
     @property
     def id(self) -> str:
@@ -98,6 +105,19 @@ class Plan:
     def folder(self) -> ResultsFolder:
         """The paths in its results folder."""
         return _folder_at(self.root)
+
+    @property
+    def exercises(self) -> list[Target]:
+        """The targets that are exercises."""
+        return [target for target in self.targets.values() if target.section == paths.EXERCISES]
+
+    @property
+    def answer_keys(self) -> list[Path]:
+        """The files of the exercises' keys, which are written with the gallery."""
+        files = []
+        for target in self.exercises:
+            files += [self.folder.answer_key(target.name, suffix) for suffix in target.listing["suffixes"]]
+        return files
 
     def jobs_of(self, targets: Iterable[Target]) -> list[Job]:
         """Return the jobs to ask for in order to build these targets."""
@@ -138,6 +158,14 @@ class Plan:
 def job_id(stage: str, name: str) -> str:
     """Return the id of the job with this stage and name."""
     return f"{stage}/{name}"
+
+
+def save_spec(spec: dict[str, Any]) -> str:
+    """Keep a job's spec where the job will find it, and return its digest."""
+    spec_digest = digest(spec)
+    if not read_mapping(spec_path(spec_digest)):
+        write_json(spec_path(spec_digest), spec)
+    return spec_digest
 
 
 def spec_path(spec_digest: str) -> Path:

@@ -77,7 +77,7 @@ class Survey:
         """Return the targets of a default build. An optional target that has been built is kept up to date."""
         wanted = set()
         for target in self.plan.targets.values():
-            has_been_built = bool(self.findings[target.jobs[-1]].record)
+            has_been_built = any(self.findings[job.id].record for job in self.plan.jobs_of([target]))
             if has_been_built or not target.optional:
                 wanted.update([target.id, *target.needs])
         return [target for target in self.plan.targets.values() if target.id in wanted]

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field, ValidationError, model_validator
 
+from bayesfig.config.exercises import Exercise
 from bayesfig.config.sections import AnySection
 from bayesfig.core.errors import UserError, require
 from bayesfig.core.spec import Interval, Name, Seed, Spec, Text, Texts
@@ -70,6 +71,7 @@ class Config(Spec):
     studies: dict[Name, AnyStudy] = Field({}, description="Sweeps, calibrations and power studies by name.")
     figures: dict[Name, AnyFigure] = Field({}, description="Figures by name.")
     tables: dict[Name, AnyTable] = Field({}, description="Tables by name.")
+    exercises: dict[Name, Exercise] = Field({}, description="Exercises by name, with a variant for each student.")
     manuscript: ManuscriptKey = Field(
         None, description="`true` or its keys: results to cite from a paper, and methods."
     )
@@ -117,7 +119,7 @@ def validate(values: Any, folder: str = "") -> Config:
         config = Config.model_validate(values, context={"folder": folder})
     except ValidationError as error:
         raise first_mistake(error) from None
-    for section in SECTIONS:
+    for section in (*SECTIONS, "exercises"):
         _require_distinct_files(section, list(getattr(config, section)))
     return config
 

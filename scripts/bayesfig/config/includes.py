@@ -14,7 +14,7 @@ from bayesfig.core.spec import IncludedText, beside, existing_file, listed
 
 KEY = "include"
 # Each entry of these sections is declared once. Any other key is a setting, which an including file may override.
-DECLARATIONS = ("sources", "data", "models", "studies", "figures", "tables")
+DECLARATIONS = ("sources", "data", "models", "studies", "figures", "tables", "exercises")
 MOST_FILES = 1000
 DEEPEST = 20
 

@@ -62,6 +62,9 @@ class DataSet(Preparation, Reading):
     outcomes: Texts | None = Field(None, description="For statements: the names to simulate, if that is not evident.")
     male_share: Number = Field(0.5, ge=0, le=1, description="The chance that a simulated adult is male.")
     size: int | None = Field(None, ge=1, le=limits.ROWS, description="Rows to draw or simulate.")
+    sample: int | None = Field(
+        None, ge=1, description="Keep this many rows, chosen at random after `filter`."
+    )
     seed: Seed | None = Field(None, description="Its own seed, in place of one made from the root seed.")
     stream: Literal["numpy", "r"] = Field("numpy", description="With `r`, simulate as R does after set.seed(seed).")
 
@@ -86,6 +89,8 @@ class DataSet(Preparation, Reading):
         for key in ("truth", "predictors", "outcomes"):
             if getattr(self, key) and not self.simulated_by:
                 raise UserError(f"`{key}` goes with `simulate` and the name of a model", key)
+        if self.sample and (self.simulate or self.distribution):
+            raise UserError("`sample` is for real rows. Give `size` for those that are drawn or simulated", "sample")
         if self.size and isinstance(self.predictors, str):
             raise UserError(f"the rows are those of '{self.predictors}', so leave `size` out", "size")
         if self.values and len({len(column) for column in self.values.values()}) > 1:
@@ -129,10 +134,21 @@ class DataSet(Preparation, Reading):
         path = self._path_in(project)
         if path is None:
             frame = self._make(generator(root_seed, "data", name))
-            return self.prepare(Table.of(frame, f"data set '{name}'", self.decimal or "."))
-        table = self.prepare(self.read(path))
-        refuse_stray_rows(table)
+            table = self.prepare(Table.of(frame, f"data set '{name}'", self.decimal or "."))
+        else:
+            table = self.prepare(self.read(path))
+            refuse_stray_rows(table)
+        if self.sample:
+            return self._sampled(table, self.sample, generator(root_seed, "data", name))
         return table
+
+    def _sampled(self, table: Table, count: int, rng: Generator) -> Table:
+        """Return rows that are drawn without replacement, in the order that they had."""
+        if count >= len(table):
+            raise UserError(f"there are {len(table):,} rows, and a sample must have fewer", "sample")
+        if self.seed is not None:
+            rng = generator(self.seed)
+        return table.take(np.sort(rng.choice(len(table), count, replace=False)))
 
     def _make(self, rng: Generator) -> pd.DataFrame:
         if self.values:

@@ -21,6 +21,7 @@ from bayesfig.plotting.legibility import LEAST_TYPE, SMALLEST_TEXT, Fault
 from bayesfig.plotting.record import Page
 from bayesfig.plotting.room import Room
 from bayesfig.plotting.style import Style
+from bayesfig.plotting.withholding import withhold
 
 MOST_TRIALS = 8
 # As shares of the theme's type: how far it shrinks to ease a page that is only cramped, and by how much at a time.
@@ -63,12 +64,13 @@ class _Proof:
         return len(self.grave), sum(fault.growth for fault in self.faults)
 
 
-def render(figure: Figure, inputs: Inputs, style: Style, rng: Generator) -> Page:
+def render(figure: Figure, inputs: Inputs, style: Style, rng: Generator, kept: list[str] | None = None) -> Page:
     """Draw a figure on a new page, and typeset it. The theme must be applied, here and when the page is saved.
 
     A size that was given is kept exactly, and refused if the figure is illegible at it but not at another.
+    With `kept`, the answers are left off, and only these layers stay.
     """
-    press = _Press(figure, inputs, rng, style.size or [])
+    press = _Press(figure, inputs, rng, style.size or [], kept)
     proof = press.best()
     if proof.grave:
         what = _summary(proof.grave)
@@ -91,6 +93,7 @@ class _Press:
     inputs: Inputs
     rng: Generator
     size: list[float]
+    kept: list[str] | None
 
     def best(self) -> _Proof:
         """Return the first proof without a fault, or else the least faulty."""
@@ -122,6 +125,8 @@ class _Press:
             interval = self.figure.interval or self.inputs.interval
             canvas = Canvas(page, whole_page, interval, copy.deepcopy(self.rng), room)
             self.figure.compose(canvas, self.inputs)
+            if self.kept is not None:
+                withhold(page, self.figure.layers(self.inputs), self.kept)
 
             height = room.height * scale
             if room.is_fixed:

@@ -49,7 +49,7 @@ class Layers:
         for artist, own in self.artists.items():
             artist.set_visible(own.isdisjoint(hidden))
         for ax in figure.axes:
-            marks = _marks(ax)
+            marks = marks_of(ax)
             if any(mark in self.artists for mark in marks):
                 is_shown = any(mark.get_visible() for mark in marks)
                 for title in titles(ax):
@@ -66,9 +66,10 @@ def titles(ax: Axes) -> list[Text]:
 def _contents(figure: Figure) -> list[Artist]:
     contents: list[Artist] = [*figure.subfigs, *figure.axes]
     for ax in figure.axes:
-        contents += _marks(ax)
+        contents += marks_of(ax)
     return contents
 
 
-def _marks(ax: Axes) -> list[Artist]:
+def marks_of(ax: Axes) -> list[Artist]:
+    """Return all that has been drawn in an axes, with its texts and insets."""
     return [*ax.lines, *ax.collections, *ax.patches, *ax.texts, *ax.images, *ax.artists, *ax.child_axes]

@@ -158,7 +158,7 @@ class Rebuild(threading.Thread):
             run.run_in_worker(os.getcwd(), job)
         except UserError as error:
             if not self._is_superseded.is_set():
-                run.say(f" FAILED  {job.name}")
+                run.say(f" FAILED  {job.label}")
             if str(error) != DIED and self._would_fail_again(job):
                 self._hopeless.add(job.digest)
             return False

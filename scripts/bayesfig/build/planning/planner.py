@@ -3,10 +3,12 @@
 from dataclasses import replace
 
 from bayesfig.build.disk import Checksums, read_mapping
-from bayesfig.build.plan import Job, Plan, Target, spec_path
+from bayesfig.build.paths import EXERCISES
+from bayesfig.build.plan import Job, Plan, Target, save_spec, spec_path
 from bayesfig.build.planning import listing, reading
 from bayesfig.build.planning.checking import check_inputs_are_safe, check_target, check_theme
 from bayesfig.build.planning.code import Code
+from bayesfig.build.planning.exercises import ExercisePlan
 from bayesfig.build.planning.jobs import Draft, drafts_of, spec_of
 from bayesfig.build.planning.manuscript import SECTION, ManuscriptPlan, Task
 from bayesfig.build.planning.project import Key, Project
@@ -38,6 +40,8 @@ def make_plan(request: Request) -> Plan:
             planner.add(key)
         if config.manuscript:
             planner.add_manuscript()
+        for name in config.exercises:
+            planner.add_exercise(name)
         jobs = list(planner.jobs.values())
         check_inputs_are_safe(project, jobs)
         heading = listing.heading(project, planner.code)
@@ -88,10 +92,16 @@ class _Planner:
                 job = self._job_of_task(task, where)
                 self.jobs[job.id] = job
 
+    def add_exercise(self, name: str) -> None:
+        """Add an exercise, whose jobs are copies of those of other targets."""
+        exercise = ExercisePlan(name, self.project, self.jobs, self.code, self.document.where((EXERCISES, name)))
+        target, jobs = exercise.expand()
+        self.targets.append(target)
+        self.jobs |= {job.id: job for job in jobs}
+        self.project.checksums |= exercise.files
+
     def _job_of_task(self, task: Task, where: str) -> Job:
-        spec_digest = digest(task.spec)
-        if not read_mapping(spec_path(spec_digest)):
-            write_json(spec_path(spec_digest), task.spec)
+        spec_digest = save_spec(task.spec)
         inputs: list[str] = []
         for need in task.needs:
             inputs += map(str, self.jobs[need].outputs)

@@ -9,8 +9,10 @@ import pandas as pd
 
 from bayesfig.build.disk import Checksums
 from bayesfig.build.ownership import Ownership
+from bayesfig.build.paths import EXERCISES
 from bayesfig.build.plan import Plan, Target
 from bayesfig.build.state import Survey
+from bayesfig.build.steps import answer_key
 from bayesfig.build.steps.staging import Staging
 from bayesfig.core.checksums import checksum
 from bayesfig.core.csv_output import write_csv
@@ -24,7 +26,7 @@ from bayesfig.text.language import speaking
 
 
 def write(plan: Plan) -> None:
-    """Write the three files and their record, and bring the ledger up to date."""
+    """Write the three files, any answer keys and their record, and bring the ledger up to date."""
     with speaking(catalogues.load(plan.heading["language"], plan.heading["phrases"])):
         _write(plan)
 
@@ -32,7 +34,8 @@ def write(plan: Plan) -> None:
 def _write(plan: Plan) -> None:
     folder = plan.folder
     survey = Survey(plan, Checksums())
-    entries = {key: _entry(target, survey) for key, target in plan.targets.items()}
+    # The gallery may be shown to the students, so neither it nor the manifest knows of exercises.
+    entries = {key: _entry(target, survey) for key, target in plan.targets.items() if target.section != EXERCISES}
     record: dict[str, Any] = {
         "digest": survey.digest(),
         "code": plan.heading["code"],
@@ -56,6 +59,8 @@ def _write(plan: Plan) -> None:
         lines = [f"{manifest[path]}  {path}\n" for path in sorted(manifest)]
         staging.path_for(folder.manifest).write_text("".join(lines), encoding="utf-8")
         staging.path_for(folder.gallery).write_text(page.render(plan.heading, list(entries.values())), encoding="utf-8")
+        for exercise in plan.exercises:
+            record["problems"] += answer_key.write(exercise, survey, staging)
         folder.checks_passed.unlink(missing_ok=True)  # It spoke of the checks that these replace.
         staging.publish(folder.gallery_record, record)
     Ownership(survey).save()

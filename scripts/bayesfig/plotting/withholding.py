@@ -1,0 +1,82 @@
+"""Leaving the answers off a figure of any kind.
+
+Nothing is hidden: all that is not known to be safe is removed before the page is typeset, so no file can hold it.
+"""
+
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.text import Text
+from matplotlib.ticker import FixedLocator, NullLocator
+
+from bayesfig.plotting.layers import marks_of, titles
+from bayesfig.plotting.record import Page
+
+DATA = "data"
+GIVEN = (DATA, "prior")  # the layers that hold what a student starts from
+
+
+def withhold(page: Page, layers: list[str], kept: list[str]) -> None:
+    """Remove all but the marks of the kept layers, and the words that are needed to read them.
+
+    `layers` are all of the figure's, in order.
+    """
+    axes = page.figure.findobj(Axes)
+    owners = _layers_of_marks(page, axes, layers[0])
+    removed = {mark for mark, own in owners.items() if isinstance(mark, Text) or not own <= set(kept)}
+    for mark in removed:
+        mark.remove()
+    page.notes.clear()
+    page.descriptions.clear()
+    _thin_legends(page, removed, set(kept))
+
+    for ax in axes:
+        shown = set().union(*(owners[mark] for mark in marks_of(ax)))
+        # A title names a panel's data or prior. Over anything else it may state a result.
+        if not shown or not shown <= set(GIVEN):
+            for title in titles(ax):
+                title.set_text("")
+    if set(kept) <= set(GIVEN):
+        _rescale(page, axes, has_data=DATA in kept)
+
+
+def _layers_of_marks(page: Page, axes: list[Axes], first: str) -> dict[Artist, set[str]]:
+    """Return each mark's layers. Those of none are the first layer if it has no others, and are otherwise not known."""
+    declared = page.reveals.artists
+    rest = {first}
+    if any(first in own for own in declared.values()):
+        rest = {""}
+    return {mark: declared.get(mark, rest) for ax in axes for mark in marks_of(ax)}
+
+
+def _thin_legends(page: Page, removed: set[Artist], kept: set[str]) -> None:
+    """Keep the entries that name a mark which is left. One of no layer stays only beside data, as a group's does."""
+    for owner, entries in page.legends.items():
+        for label, handles in list(entries.items()):
+            uses = page.reveals.entries[owner, label]
+            left = tuple(handle for handle in handles if handle not in removed)
+            if left and all((layers or {DATA}) <= kept for layers in uses):
+                entries[label] = left
+            else:
+                del entries[label]
+
+
+def _rescale(page: Page, axes: list[Axes], *, has_data: bool) -> None:
+    """A range that suits the answer would show it, so fit each to the data, or leave it without numbers."""
+    for ax in axes:
+        ax.relim()
+    for ax in axes:
+        for side, axis in (("x", ax.xaxis), ("y", ax.yaxis)):
+            sharing = getattr(ax, f"get_shared_{side}_axes")().get_siblings(ax)
+            if any(getattr(other, f"{side}axis") in page.limited for other in sharing):
+                continue
+            is_empty = not any(map(marks_of, sharing))
+            if is_empty or not has_data:
+                _without_numbers(axis)
+            if not is_empty and not isinstance(axis.get_major_locator(), FixedLocator):
+                ax.autoscale(axis=side)
+
+
+def _without_numbers(axis: Axis) -> None:
+    axis.set_major_locator(NullLocator())
+    axis.set_minor_locator(NullLocator())

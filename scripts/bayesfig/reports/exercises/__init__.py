@@ -1,0 +1,1 @@
+"""An exercise's sheets, and its answer key."""
