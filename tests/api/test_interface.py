@@ -89,7 +89,7 @@ def test_a_figure_keeps_its_theme_when_it_is_saved_later(line):
 
 
 def test_every_kind_of_figure_but_those_of_studies(line, frame, folder):
-    coin = bayesfig.fit({"kind": "proportion", "sequence": "H T T", "success": "H"})
+    coin = bayesfig.fit({"kind": "proportion", "sequence": "H T T", "success": "H", "prior": "beta(2, 2)"})
     bag = bayesfig.fit({"kind": "hypotheses", "bag": {"size": 2}, "evidence": [{"draw": ["blue"]}]})
     folder.write("mine.py", "def draw(ax, inputs):\n    ax.plot(inputs.data['x'], inputs.data['y'])")
     keys = {
@@ -97,14 +97,19 @@ def test_every_kind_of_figure_but_those_of_studies(line, frame, folder):
         "scatter": {"x": "x", "y": "y"},
         "panels": {"panels": [{"kind": "forest"}, {"kind": "scatter", "x": "x", "y": "y"}]},
         "python": {"file": Path("mine.py")},
+        "strip": {"column": "y", "group": "arm"},
+        "violin": {"column": "y", "group": "arm"},
+        "savage_dickey": {"value": 0.5},
     }
     fits = dict.fromkeys(["updates", "likelihood", "binomial_family", "triptych", "workflow"], coin)
+    fits |= dict.fromkeys(["loss", "mixture", "savage_dickey"], coin)
+    fits["walk"] = bayesfig.fit({"kind": "hypotheses", "possibilities": [1, 2], "method": "metropolis", "draws": 100})
     fits |= dict.fromkeys(["garden", "reallocation"], bag)
     trials = {"y": [0.1, 0.5, -0.2, 0.9], "se": [0.2, 0.3, 0.2, 0.4], "trial": list("abcd")}
     pooled = bayesfig.fit({"kind": "regression", "formula": "y ~ (1|trial)", "se": "se", "sampler": QUICK}, trials)
     grouped = bayesfig.fit({"kind": "regression", "formula": "y ~ x + (1|arm)", "sampler": QUICK}, frame)
     fits |= {"meta_analysis": pooled, "groups": grouped, "shrinkage": grouped}
-    for kind in set(kinds_in(AnyFigure)) - {"sweep", "calibration", "truth"}:  # These need a config.
+    for kind in set(kinds_in(AnyFigure)) - {"sweep", "calibration", "power", "truth"}:  # These need a config.
         figure = fits.get(kind, line).plot(kind, **keys.get(kind, {}))
         assert isinstance(figure, Figure)
         assert figure.axes
