@@ -1,7 +1,9 @@
-"""Models as textbooks write them, against nutpie and against a whole PyMC job. peers/textbooks.py states the same."""
+"""Models as textbooks write them, on public data, against the best sampler and against a whole PyMC job.
+
+peers/textbooks.py and peers/textbooks.stan state the same models.
+"""
 
 import json
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from math import ceil
@@ -9,64 +11,81 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from against_nutpie import SEEDS, peer_draws, rate_row
-from bayesfig.data.table import Table
 from bayesfig.models.statements.model import Statements
-from bayesfig.quantities.fitting import fit
 from measure import run
 from pipeline import alternating, from_nothing
-from sampling import least_ess
+from regressions import public
+from sampling import PEERS, Rate, least_ess, ours, peer_options, row, theirs
 
-PEER = Path(__file__).resolve().parent / "peers" / "textbooks.py"
+PEER = PEERS / "textbooks.py"
 ESS = 10_000
 CHAINS = 4
 # Whole jobs are not compared where nutpie's rate shows that it would take longer than this many seconds.
 LONGEST_JOB = 300
+JOB_COLUMNS = ["Job (s)", "PyMC's job (s)", "Job ratio"]
 
 
 @dataclass(frozen=True)
 class Case:
-    """Statements, and a function that makes their data from a generator."""
+    """Statements, and a function that gives their data. An index counts from 0, so the peers can use it as it is."""
 
-    data: Callable[[np.random.Generator], dict]
+    columns: Callable[[], dict]
     statements: list[str]
 
+    def data(self) -> pd.DataFrame:
+        return pd.DataFrame(self.columns())
 
-def coins(rng: np.random.Generator) -> dict:
-    subjects = np.repeat(np.arange(28), 10)
-    return {"s": subjects, "y": rng.binomial(1, rng.beta(16, 20, 28)[subjects])}
+    def keys(self) -> dict:
+        return {"kind": "statements", "data": "d", "statements": self.statements}
 
 
-def pumps(rng: np.random.Generator) -> dict:
+def _index(column: pd.Series) -> np.ndarray:
+    return pd.factorize(column)[0]
+
+
+def coins() -> dict:
+    """Leach (2000): whether each of 50 children carried a bacterium, at up to five visits."""
+    visits = public("MASS/bacteria")
+    return {"s": _index(visits.ID), "y": (visits.y == "y").astype(int)}
+
+
+def pumps() -> dict:
     """Gaver and O'Muircheartaigh (1987): failures, and thousands of hours."""
     hours = [94.3, 15.7, 62.9, 126, 5.24, 31.4, 1.05, 1.05, 2.1, 10.5]
     return {"pump": range(10), "failures": [5, 1, 5, 14, 3, 19, 1, 1, 4, 22], "hours": hours}
 
 
-def growth(rng: np.random.Generator) -> dict:
-    age = np.geomspace(1, 31.5, 27).round(1)
-    return {"age": age, "length": rng.normal(2.65 - 0.97 * 0.86**age, 0.1)}
+def growth() -> dict:
+    """Kung (1986): the heights of loblolly pines in feet, and their ages in years."""
+    pines = public("datasets/Loblolly")
+    return {"age": pines.age, "height": pines.height}
 
 
-def batting(rng: np.random.Generator) -> dict:
-    positions = np.sort(rng.choice(9, 948, p=[0.36] + [0.08] * 8))
-    at_bats = rng.integers(1, np.where(positions == 0, 40, 600))
-    means = np.where(positions == 0, 0.13, 0.25)
-    hits = rng.binomial(at_bats, rng.beta(200 * means, 200 * (1 - means)))
-    return {"player": range(948), "position": positions, "hits": hits, "at_bats": at_bats}
+def batting() -> dict:
+    """The 984 players who batted in the major leagues in 2018, at ten positions."""
+    players = public("openintro/mlb_players_18").query("AB > 0")
+    return {
+        "player": range(len(players)),
+        "position": _index(players.position),
+        "hits": players.H,
+        "at_bats": players.AB,
+    }
 
 
-def two_normals(rng: np.random.Generator) -> dict:
-    return {"y": rng.normal(np.where(rng.random(1000) < 0.62, -2.75, 2.85))}
+def two_normals() -> dict:
+    """Azzalini and Bowman (1990): how far each eruption of Old Faithful lasted beyond three minutes."""
+    return {"y": public("datasets/faithful").eruptions - 3}
 
 
-def measurement_error(rng: np.random.Generator) -> dict:
-    age = rng.normal(26, 1.2, 50)
-    se = rng.uniform(0.25, 2.5, 50)
-    return {"state": range(50), "age": age, "se": se, "y": rng.normal(9.6 - 0.85 * (age - 26), np.hypot(1.1, se))}
+def measurement_error() -> dict:
+    """Colditz and others (1994): the log risk ratios in 13 trials of the BCG vaccine, with their standard errors."""
+    trials = public("HSAUR/BCG")
+    ratio = (trials.BCGTB / trials.BCGVacc) / (trials.NoVaccTB / trials.NoVacc)
+    variance = 1 / trials.BCGTB - 1 / trials.BCGVacc + 1 / trials.NoVaccTB - 1 / trials.NoVacc
+    return {"trial": range(len(trials)), "latitude": trials.Latitude, "se": np.sqrt(variance), "y": np.log(ratio)}
 
 
-def schools(rng: np.random.Generator) -> dict:
+def schools() -> dict:
     """Rubin (1981): the effects of coaching, with their standard errors."""
     return {"school": range(8), "y": [28, 8, -3, 7, -1, 1, 18, 12], "se": [15, 10, 16, 11, 9, 11, 10, 18]}
 
@@ -93,7 +112,7 @@ CASES = {
     "growth": Case(
         growth,
         [
-            "length ~ normal(alpha - beta * gamma^age, sigma)",
+            "height ~ normal(alpha - beta * gamma^age, sigma)",
             "alpha ~ normal(0, 100)",
             "beta ~ normal(0, 100)",
             "gamma ~ uniform(0.5, 1)",
@@ -125,9 +144,9 @@ CASES = {
     "measurement_error": Case(
         measurement_error,
         [
-            "y ~ normal(rate[state], se)",
-            "rate[state] ~ normal(a + b * (age - 26), sigma)",
-            "a ~ normal(10, 5)",
+            "y ~ normal(effect[trial], se)",
+            "effect[trial] ~ normal(a + b * (latitude - 33), sigma)",
+            "a ~ normal(0, 5)",
             "b ~ normal(0, 2)",
             "sigma ~ exponential(0.5)",
         ],
@@ -144,28 +163,24 @@ CASES = {
 }
 
 
-def _rate(model: Statements, data: pd.DataFrame, seed: int) -> tuple[float, np.ndarray]:
-    start = time.process_time()
-    draws = fit(model, model.bind(Table.of(data)), np.random.default_rng(seed))
-    seconds = time.process_time() - start
-    return least_ess(draws.values) / seconds, draws.flat
+def _whole_jobs(name: str, settings: list[Rate], peers: Path, folder: Path) -> list:
+    """Return the seconds of both jobs, from a file to a summary with the same least ESS, and their ratio."""
+    best = max((each for each in settings if each.setting.startswith("nutpie")), key=lambda each: each.rate)
+    if ESS / best.rate > LONGEST_JOB:
+        return ["not run"] * len(JOB_COLUMNS)
+    efficiency = least_ess(best.draws.T[:, None]) / len(best.draws)
+    job = ["python", PEER, name, "job", best.setting, ceil(ESS / efficiency / CHAINS)]
+    config = {"data": {"d": {"file": "data.csv"}}, "models": {"m": CASES[name].keys()}}
+    (folder / "config.yaml").write_text(json.dumps(config))
+    seconds, pymc = alternating(lambda: from_nothing(folder), lambda: run(job, folder, peers), 3)
+    return [round(seconds, 1), round(pymc, 1), round(pymc / seconds, 1)]
 
 
 def compare(name: str, peers: Path, folder: Path) -> dict:
-    """Compare the rates of sampling, and then whole jobs from a file to a summary with the same least ESS."""
-    data = pd.DataFrame(CASES[name].data(np.random.default_rng(0)))
-    keys = {"kind": "statements", "data": "d", "statements": CASES[name].statements}
-    _rate(Statements(**keys, sampler={"ess": 400}), data, 0)  # for the imports
-    is_slow = len(data) > 500
-    rates, draws = zip(*(_rate(Statements(**keys), data, seed) for seed in range(1 if is_slow else SEEDS)), strict=True)
-    seconds, theirs = peer_draws(PEER, name, data, peers, folder)
-    row = rate_row(name, float(np.median(rates)), draws[0], seconds, theirs)
-
-    if ESS / row["Best peer"] > LONGEST_JOB:
-        return row | dict.fromkeys(["Job (s)", "PyMC's job (s)", "Job ratio"], "not run")
-    setting = row["Its setting"]
-    efficiency = least_ess(theirs[setting].T[:, None]) / len(theirs[setting])
-    job = ["python", PEER, name, setting, ceil(ESS / efficiency / CHAINS)]
-    (folder / "config.yaml").write_text(json.dumps({"data": {"d": {"file": "data.csv"}}, "models": {"m": keys}}))
-    ours, pymc = alternating(lambda: from_nothing(folder), lambda: run(job, folder, peers), 1 if is_slow else 3)
-    return row | {"Job (s)": round(ours, 1), "PyMC's job (s)": round(pymc, 1), "Job ratio": round(pymc / ours, 1)}
+    """Compare the rates of sampling, and then whole jobs."""
+    data = CASES[name].data()
+    data.to_csv(folder / "data.csv", index=False)
+    seeds = ours(Statements(**CASES[name].keys()), data)
+    settings = theirs([PEER, name, *peer_options(len(data), seeds[0].draws.shape[1])], peers, folder)
+    jobs = _whole_jobs(name, settings, peers, folder)
+    return row(name, seeds, settings) | dict(zip(JOB_COLUMNS, jobs, strict=True))
