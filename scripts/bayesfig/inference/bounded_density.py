@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from bayesfig.core import limits
 from bayesfig.core.arrays import Array, Generator
 from bayesfig.core.errors import UserError
 from bayesfig.inference.bounds import Bounds
-from bayesfig.inference.newton import climb
+from bayesfig.inference.newton import LARGEST_DIFFERENCE, MOST_STEPS, TOLERANCE, climb
 from bayesfig.inference.search import SHALLOWEST_VALLEY, distinct, pool_searches, rises_along_rays, valley_depths
 from bayesfig.inference.target import ENSEMBLES, FUNNEL, Batched, Mode, Target, evaluate_stack, guarded
 
@@ -23,6 +24,8 @@ WIDEST_LOG_SCATTER = 6.0
 # The rays that each ensemble follows from a mode, and the rises on them that it climbs.
 RANDOM_RAYS = 4
 RISES_CLIMBED = 2
+# After each stretch of this many steps, a climb that has reached the hill of a known mode is given up.
+STEPS_IN_STRETCH = 4
 # A climb whose sd grows past this has found no curvature at any scale.
 IMPROPER_SD = 1e30
 # Moving a coordinate by this share of itself cannot truly change a log density by more than this.
@@ -112,6 +115,7 @@ class BoundedDensity:
         count = max(self.starts // ENSEMBLES, 1)
         best_first = possible[np.argsort(-values[possible])]
         best, others = np.split(best_first, [(count + 1) // 2])
+        others = others[values[others] > -LARGEST_DIFFERENCE]  # From lower still, a climb cannot take a step.
         return points[np.concatenate([best, rng.permutation(others)[: count // 2]])]
 
     def _climb_from_scatter(self, log_density: Batched, streams: list[Generator], known: Mode | None) -> list[Mode]:
@@ -123,9 +127,38 @@ class BoundedDensity:
                 f"the log density was not finite at any of {tried:,} points. Check it, or narrow the bounds"
             )
         if known is None:
-            return climb(log_density, starts, np.eye(self.size), self.gradient)
+            return _climb_new_hills(log_density, self.gradient, starts, np.eye(self.size), [])
         is_apart = valley_depths(log_density, starts, known.centre) > SHALLOWEST_VALLEY
-        return climb(log_density, starts[is_apart], known.root, self.gradient)
+        return _climb_new_hills(log_density, self.gradient, starts[is_apart], known.root, [known])
+
+
+def _climb_new_hills(
+    log_density: Batched, gradient: Batched | None, starts: Array, root: Array, known: list[Mode]
+) -> list[Mode]:
+    """Return the modes that the starts lead to, but for climbs that are seen to lead to one that is known or found.
+
+    A climb that has stopped rising goes on, since it may be on a plateau that makes the posterior improper.
+    """
+    if not len(starts):
+        return []
+    found: list[Mode] = []
+    heights = log_density(starts)
+    for _ in range(MOST_STEPS // STEPS_IN_STRETCH):
+        climbers = climb(log_density, starts, root, gradient, STEPS_IN_STRETCH)
+        found += [each for each in climbers if each.converged]
+        starts = np.array([each.centre for each in climbers])
+        reached = np.array([each.log_density for each in climbers])
+        goes_on = np.array([not each.converged for each in climbers])
+        for mode in distinct(known + found):
+            tested = np.flatnonzero(goes_on & (reached > heights + TOLERANCE) & (reached < mode.log_density))
+            goes_on[tested] = valley_depths(log_density, starts[tested], mode.centre) > SHALLOWEST_VALLEY
+        unfinished = list(compress(climbers, goes_on))
+        if not unfinished:
+            break
+        starts = starts[goes_on]
+        heights = reached[goes_on]
+        root = np.array([each.root for each in unfinished])
+    return found + unfinished
 
 
 def _climb_from_rays(
@@ -139,7 +172,7 @@ def _climb_from_rays(
         white = stream.standard_normal((RANDOM_RAYS, size))
         all_directions.append(white / np.linalg.norm(white, axis=1, keepdims=True) @ origin.root.T)
     starts = [rises_along_rays(log_density, origin.centre, each)[:RISES_CLIMBED] for each in all_directions]
-    return climb(log_density, np.concatenate(starts), origin.root, gradient)
+    return _climb_new_hills(log_density, gradient, np.concatenate(starts), origin.root, [origin])
 
 
 def _real_modes(log_density: Batched, climbed: list[Mode]) -> list[Mode]:

@@ -119,20 +119,21 @@ def climb(
 ) -> list[Mode]:
     """Return the mode that each start leads to. The starts do not affect each other.
 
-    `starts` is (start, coordinate), and `root` is a first guess at a root of the covariance. The log density must be
-    `guarded`.
+    `starts` is (start, coordinate), and `root` is a first guess at a root of the covariance, for all the starts or for
+    each. The log density must be `guarded`.
     """
     if not len(starts):
         return []
     centres = starts.copy()
-    roots = np.tile(root, (len(starts), 1, 1))
+    size = starts.shape[1]
+    roots = np.broadcast_to(root, (len(starts), size, size)).copy()
     values = log_density(centres)
     converged = np.full(len(starts), root.size == 0)
     for _ in range(most_steps):
         active = np.flatnonzero(np.isfinite(values) & ~converged)
         if not active.size:
             break
-        if gradient is None or len(root) <= MOST_COORDINATES_BY_VALUES:
+        if gradient is None or size <= MOST_COORDINATES_BY_VALUES:
             derivatives = _from_values(log_density, centres[active], roots[active], values[active])
         else:
             derivatives = _from_gradients(gradient, centres[active], roots[active])

@@ -54,7 +54,7 @@ def test_a_hierarchy_has_the_same_density_in_any_order():
 
 def test_rows_that_are_alike_are_merged_without_changing_the_density():
     problem = problem_of("k ~ poisson(rate[team]); rate[team] ~ gamma(2, 1)", DATA)
-    merged = problem.graph.for_likelihood()
+    merged = problem.graph.compact
     values = problem.draw_prior(5, np.random.default_rng(0))
     assert merged.observations[0].size < len(DATA)
     assert density.log_posterior(merged, values) == pytest.approx(density.log_posterior(problem.graph, values))

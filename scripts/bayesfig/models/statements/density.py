@@ -47,7 +47,7 @@ def log_densities(law: Law, x: Numbers, evaluate: Evaluate, *, is_inside: bool =
 
 def where_possible(possible: Numbers, logs: Numbers) -> Numbers:
     """Return the logs, with minus infinity wherever the mask does not hold."""
-    if np.all(possible):
+    if possible is True or np.all(possible):
         return logs
     return where(possible, logs, -inf)
 
@@ -90,7 +90,7 @@ def log_posterior(graph: Graph, vectors: Array) -> Array:
 
 def bounded_density(graph: Graph) -> BoundedDensity:
     """Return the posterior in the form that any method of inference can take."""
-    compact = graph.for_likelihood()
+    compact = graph.compact
     bounds = Bounds([_posterior_bounds(unknown, graph) for unknown in graph.unknowns for _ in range(unknown.size)])
     return BoundedDensity(
         lambda vectors: log_posterior(compact, vectors),
@@ -196,7 +196,7 @@ def draw_prior(graph: Graph, count: int, rng: Generator) -> Array | None:
     """
     if not all(unknown.law.proper for unknown in graph.unknowns):
         return None
-    compact = graph.for_likelihood()
+    compact = graph.compact
     step = points_at_once(compact)
     kept = []
     wanted = count
@@ -215,7 +215,7 @@ def possible_share(graph: Graph, count: int, rng: Generator) -> tuple[float, int
     """Return the share of up to `count` draws of the written priors that are possible, and how many there were."""
     if not all(unknown.law.proper for unknown in graph.unknowns):
         return 1.0, count
-    compact = graph.for_likelihood()
+    compact = graph.compact
     points = min(points_at_once(compact), count)
     rounds = min(count // points, MOST_ROUNDS_FOR_SHARE)
     kept = [_draw_and_test(compact, points, rng)[1] for _ in range(rounds)]

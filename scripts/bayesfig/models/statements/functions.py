@@ -9,14 +9,17 @@ import numpy as np
 
 from bayesfig.core.expressions import operators
 from bayesfig.core.expressions.functions import FUNCTIONS
-from bayesfig.models.statements.derivatives import inverse_logit, power, square_root, untraced, where
+from bayesfig.models.statements import derivatives
+from bayesfig.models.statements.derivatives import by_differences, inverse_logit, power, square_root, untraced, where
 from bayesfig.stats.distributions.standard import Numbers
 
 # The functions of the language that autograd can follow as they are.
 _SMOOTH = (
     "abs square reciprocal exp exp2 expm1 log2 log10 log1p exp10 logit Phi minimum maximum logaddexp hypot "
-    "sin cos tan arcsin arccos arctan sinh cosh tanh arcsinh arccosh arctanh floor ceil sign I"
+    "sin cos tan arctan sinh cosh tanh arcsinh arctanh floor ceil sign I"
 )
+# autograd's slopes of these are not numbers outside their domains, even where `where` discards the result.
+_CONFINED = ("arcsin", "arccos", "arccosh")
 
 
 def _log(x: Numbers, base: Numbers = None) -> Numbers:
@@ -37,6 +40,7 @@ def _sd(values: Numbers) -> Numbers:
 
 # The language's own versions of the last five look out for gaps, which a parameter never has, or lack a slope.
 ELEMENTWISE: dict[str, Callable[..., Numbers]] = {name: FUNCTIONS[name].compute for name in _SMOOTH.split()} | {
+    **{name: partial(by_differences, FUNCTIONS[name].compute) for name in _CONFINED},
     "log": _log,
     "inv_logit": inverse_logit,
     "where": where,
@@ -58,7 +62,8 @@ PREFIXES: dict[str, Callable[[Numbers], Numbers]] = {
 }
 
 _INFIXES: dict[str, Callable[[Numbers, Numbers], Numbers]] = {
-    **{sign: operators.ARITHMETIC[sign] for sign in "+-*/%"},
+    **derivatives.ARITHMETIC,
+    "%": operators.ARITHMETIC["%"],
     **dict.fromkeys(["^", "**"], power),
     **dict.fromkeys(["and", "&", "&&"], partial(_logic, np.logical_and)),
     **dict.fromkeys(["or", "|", "||"], partial(_logic, np.logical_or)),

@@ -12,7 +12,7 @@ import pandas as pd
 from bayesfig.core.arrays import Array
 from bayesfig.data.table import Table
 from bayesfig.models.statements.formulas import Evaluation, Formula, Inputs, Values, quantities_in
-from bayesfig.models.statements.laws import Law
+from bayesfig.models.statements.laws import Law, Single
 from bayesfig.models.statements.syntax import Statement
 from bayesfig.stats.draws import Parameter
 
@@ -30,7 +30,7 @@ class Vertex:
         """The name on its left."""
         return self.statement.name
 
-    @property
+    @cached_property
     def size(self) -> int:
         """The number of its elements."""
         if self.levels is None:
@@ -111,7 +111,7 @@ class Observation(Random):
     words: tuple[str, ...] = ()  # a binary outcome's failure and success, as the data write them
     categories: tuple[str, ...] = ()  # of an ordinal or a categorical one, which are coded from 1
 
-    @property
+    @cached_property
     def size(self) -> int:
         """The number of its elements."""
         return len(self.rows)
@@ -135,10 +135,31 @@ class Observation(Random):
 
     def merged(self) -> Self:
         """Return the same likelihood, with one element for all those that are alike."""
-        columns = pd.DataFrame(dict(enumerate([self.outcomes, *self.inputs.values()])))
-        kinds = columns.groupby(list(columns), sort=False).ngroup().to_numpy()
-        _, firsts = np.unique(kinds, return_index=True)
-        return replace(self.take(firsts), counts=np.bincount(kinds, self.counts))
+        kinds, firsts = _kinds([self.outcomes, *self.inputs.values()])
+        merged = replace(self.take(firsts), counts=np.bincount(kinds, self.counts))
+        if isinstance(self.law, Single) and self.law.form.name == "normal" and not self.law.truncated:
+            return merged._in_pairs()
+        return merged
+
+    def _in_pairs(self) -> Self:
+        """Normal outcomes with the same arguments say as much as two that have their mean and sd, if those are fewer."""
+        kinds, firsts = _kinds([np.zeros(self.size), *self.inputs.values()])
+        if 2 * len(firsts) >= self.size:
+            return self
+        counts = np.bincount(kinds, self.counts)
+        means = np.bincount(kinds, self.counts * self.outcomes) / counts
+        sds = np.sqrt(np.bincount(kinds, self.counts * (self.outcomes - means[kinds]) ** 2) / counts)
+        outcomes = np.concatenate([means - sds, means + sds])
+        return replace(self.take(np.tile(firsts, 2)), outcomes=outcomes, counts=np.tile(counts / 2, 2))
+
+
+def _kinds(columns: list[Array]) -> tuple[Array, Array]:
+    """Return which combination of values each element has, in order of appearance, and the first element with each."""
+    kinds = np.zeros(len(columns[0]), int)
+    for column in columns:
+        codes, distinct = pd.factorize(column, use_na_sentinel=False)
+        kinds, _ = pd.factorize(kinds * len(distinct) + codes)
+    return kinds, np.unique(kinds, return_index=True)[1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -173,7 +194,7 @@ class Graph:
             start += unknown.size
         return slices
 
-    @property
+    @cached_property
     def size(self) -> int:
         """The length of a parameter vector."""
         return sum(unknown.size for unknown in self.unknowns)
@@ -221,8 +242,9 @@ class Graph:
             observations.append(replace(observation.take(kept), rows=positions[kept]))
         return replace(self, observations=tuple(observations), table=self.table.take(rows))
 
-    def for_likelihood(self) -> Self:
-        """Return the same posterior at less cost: rows that are alike are merged, and unused definitions go."""
+    @cached_property
+    def compact(self) -> Self:
+        """The same posterior at less cost: rows that are alike are merged, and unused definitions go."""
         needed = self.ancestors([name for random in self.randoms() for name in random.parents])
         steps = tuple(step for step in self.steps if isinstance(step, Unknown) or step.name in needed)
         return replace(self, steps=steps, observations=tuple(observation.merged() for observation in self.observations))

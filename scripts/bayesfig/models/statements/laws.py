@@ -9,7 +9,7 @@ from math import inf
 import numpy as np
 
 from bayesfig.core.expressions.tokens import Span
-from bayesfig.models.statements import forms
+from bayesfig.models.statements import forms, slopes
 from bayesfig.models.statements.derivatives import by_differences, log_add_exp, untraced, where
 from bayesfig.models.statements.formulas import Constant, Evaluate, Formula, quantities_in
 from bayesfig.stats.distributions import Distribution, Flat, Hurdle, Standard, Truncated, Uniform
@@ -167,6 +167,8 @@ class Single(Law):
 
     def allows(self, evaluate: Evaluate) -> Numbers:
         """Return whether each argument is in its range, and its ends and any thresholds are in order."""
+        if self.fixed:
+            return True
 
         def plain(formula: Formula) -> Numbers:
             return untraced(evaluate(formula))
@@ -192,7 +194,7 @@ class Single(Law):
         """Whether autograd can follow the formulas of its distribution."""
         return self.form.name in forms.TRACEABLE
 
-    @property
+    @cached_property
     def truncated(self) -> bool:
         """Whether part of a proper distribution is cut off, as it is for `half_normal` too."""
         is_cut = self.lower is not None or self.upper is not None or self.form.lower > -inf
@@ -249,11 +251,16 @@ class Single(Law):
         if not self.truncated:
             return logs
         if self.fixed:
-            return logs - np.log(self.fixed.mass)
+            return logs - self._fixed_log_mass
         return logs - by_differences(self._log_mass, *self.ends(evaluate), *values)
 
+    @cached_property
+    def _fixed_log_mass(self) -> float:
+        assert self.fixed
+        return float(np.log(self.fixed.mass))
+
     def _whole_log_density(self, x: Numbers, *values: Numbers) -> Numbers:
-        return self.form.build(*values).log_density(x)
+        return slopes.log_density(self.form.build(*values), x)
 
     def _log_mass(self, lower: Numbers, upper: Numbers, *values: Numbers) -> Numbers:
         return Truncated(self.form.build(*values), lower, upper).log_mass
@@ -318,25 +325,30 @@ class Mixed(Law):
 
 def _outermost(ends: tuple[Numbers, ...], further: np.ufunc, no_end: float) -> Numbers:
     """An end that is infinite stays one number, which is how a caller knows that there is none."""
-    if any(np.ndim(end) == 0 and end == no_end for end in ends):
+    if not all(map(is_an_end, ends)):
         return no_end
     return reduce(further, ends)
 
 
 def _component_log_density(component: Law, x: Numbers, evaluate: Evaluate) -> Numbers:
     covered = component.covers(x, evaluate)
-    if np.all(covered):
+    if covered is True or np.all(covered):
         return component.log_density(x, evaluate)
     # A formula may be NaN outside its ends, which would spoil the gradient even with no weight.
     inside = component.distribution(lambda formula: untraced(evaluate(formula))).quantile(0.5)
     return where(covered, component.log_density(where(covered, x, inside), evaluate), -inf)
 
 
+def is_an_end(end: Numbers) -> bool:
+    """Return whether one end of a range limits it. Where there is none, it is a single infinite number."""
+    return not isinstance(end, float) or abs(end) < inf
+
+
 def _is_between(x: Numbers, low: Numbers, high: Numbers) -> Numbers:
     """An infinite end costs nothing, and most ends are."""
     inside = True
-    if np.ndim(low) or low > -inf:
+    if is_an_end(low):
         inside = x >= low
-    if np.ndim(high) or high < inf:
+    if is_an_end(high):
         inside = inside & (x <= high)
     return inside

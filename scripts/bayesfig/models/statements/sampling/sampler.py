@@ -33,7 +33,7 @@ def is_swept(graph: Graph) -> bool:
     """Return whether a model is sampled level by level, and refuse one that is too large for either sampler."""
     if graph.size <= MOST_PARAMETERS_AT_ONCE:
         return False
-    shared = len(Blocks.of(graph.for_likelihood()).dense)
+    shared = len(Blocks.of(graph.compact).dense)
     if graph.size <= limits.PARAMETERS:
         return shared <= FEW_SHARED
     if shared > MOST_SHARED:

@@ -6,14 +6,11 @@
 These are the maps of inference/bounds.py, written so that autograd can follow them.
 """
 
-from dataclasses import dataclass
-from math import inf
-
 import numpy as np
 
 from bayesfig.models.statements.derivatives import by_differences, inverse_logit
 from bayesfig.models.statements.formulas import Evaluate
-from bayesfig.models.statements.laws import Law, Mixed, Single
+from bayesfig.models.statements.laws import Law, Mixed, Single, is_an_end
 from bayesfig.stats.distributions import Beta, Gamma, InverseGamma, Laplace, LogNormal, Normal, Standard, StudentT
 from bayesfig.stats.distributions.standard import Numbers
 
@@ -27,20 +24,15 @@ LIMIT_SD = 1e-5
 STANDARD_NORMAL = Normal(0.0, 1.0)
 
 
-@dataclass(frozen=True)
 class Scale:
     """A range. Each end is a number, or an array that broadcasts to (level, point)."""
 
-    low: Numbers
-    high: Numbers
-
-    @property
-    def _has_low(self) -> bool:
-        return np.ndim(self.low) > 0 or self.low > -inf
-
-    @property
-    def _has_high(self) -> bool:
-        return np.ndim(self.high) > 0 or self.high < inf
+    def __init__(self, low: Numbers, high: Numbers) -> None:
+        self.low = low
+        self.high = high
+        self._has_low = is_an_end(low)
+        self._has_high = is_an_end(high)
+        self.is_bounded = self._has_low or self._has_high
 
     def values(self, free: Numbers) -> Numbers:
         """Return the values at points on the real line."""
@@ -96,11 +88,12 @@ def standard_shape(law: Law, evaluate: Evaluate) -> Standard | None:
     """Return the distribution of (free - centre) / sd, if a law's last two arguments only shift and stretch it."""
     if not isinstance(law, Single) or law.truncated:
         return None
-    if isinstance(law.example, Normal | LogNormal):
+    kind = type(law.example)
+    if kind in (Normal, LogNormal):
         return STANDARD_NORMAL
-    if isinstance(law.example, Laplace):
+    if kind is Laplace:
         return Laplace(0.0, 1.0)
-    if isinstance(law.example, StudentT):
+    if kind is StudentT:
         degrees, _, _ = law.whole(evaluate).arguments
         return StudentT(degrees, 0.0, 1.0)
     return None
@@ -108,7 +101,7 @@ def standard_shape(law: Law, evaluate: Evaluate) -> Standard | None:
 
 def has_normal_limit(law: Law) -> bool:
     """Return whether a law tends to a normal distribution on the real line as it narrows."""
-    return isinstance(law, Single) and not law.truncated and isinstance(law.example, Gamma | InverseGamma | Beta)
+    return isinstance(law, Single) and not law.truncated and type(law.example) in (Gamma, InverseGamma, Beta)
 
 
 def prior_moments(law: Law, scale: Scale, evaluate: Evaluate) -> tuple[Numbers, Numbers]:

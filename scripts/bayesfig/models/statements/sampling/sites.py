@@ -14,7 +14,6 @@ from bayesfig.core.arrays import Array, Generator
 from bayesfig.inference.newton import climb
 from bayesfig.inference.target import Mode
 from bayesfig.models.statements.derivatives import value_and_gradient
-from bayesfig.models.statements.formulas import Values
 from bayesfig.models.statements.sampling.standardised import Site, Standardised
 
 # The curvature is a difference of slopes that are this many of a level's sds apart, on either side of it.
@@ -77,12 +76,12 @@ def _probe(density: Standardised, name: str, points: Array, rng: Generator) -> t
     steps = SPACING * here.sds[name] * rng.choice([-1.0, 1.0], free.shape)
     scores = density.split(np.vstack([points, points]))
 
-    def rest(moved: Values) -> Array:
-        found = density.evaluate(scores | {name: moved[name]}, free=name)
-        return density.total(found) + 0 * moved[name].sum(axis=0)  # Nothing else may depend on it.
+    def rest(moved: Array) -> Array:
+        found = density.evaluate(scores | {name: moved}, free=name)
+        return density.total(found) + 0 * moved.sum(axis=0)  # Nothing else may depend on it.
 
-    _, slopes = value_and_gradient(rest, {name: np.hstack([free + steps, free - steps])})
-    ahead, behind = np.split(slopes[name], 2, axis=1)
+    _, slopes = value_and_gradient(rest, np.hstack([free + steps, free - steps]))
+    ahead, behind = np.split(slopes, 2, axis=1)
     return free, (ahead + behind) / 2, (behind - ahead) / (2 * steps)
 
 

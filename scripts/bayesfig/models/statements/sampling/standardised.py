@@ -11,7 +11,7 @@ non-centred form, and where they are strong it is the centred one (Papaspiliopou
 Jacobian is included, so the posterior is the same whatever the sites are. `points` is always (point, coordinate).
 """
 
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import inf
@@ -20,9 +20,9 @@ from typing import Self
 import numpy as np
 
 from bayesfig.core.arrays import Array
-from bayesfig.models.statements import density
-from bayesfig.models.statements.derivatives import untraced, value_and_gradient, weighted_sum, where
-from bayesfig.models.statements.formulas import Evaluate, Values
+from bayesfig.models.statements import density, slopes
+from bayesfig.models.statements.derivatives import declare, rows_of, untraced, value_and_gradient, weighted_sum, where
+from bayesfig.models.statements.formulas import Values
 from bayesfig.models.statements.graph import Definition, Graph, Observation, Unknown
 from bayesfig.models.statements.sampling.scales import (
     LIMIT_SD,
@@ -45,14 +45,27 @@ class Site:
     shift: Numbers = 0.0
 
 
-@dataclass(frozen=True)
-class Conditional:
-    """A prior times a site. In the prior's sds, the product is `pull` from the prior's centre and `narrowing` wide."""
+NO_SITE = Site()
+# In the prior's sds, its product with a site is this wide.
+_narrowing = declare(
+    lambda sd, precision: 1 / np.sqrt(1 + precision * sd**2),
+    lambda narrowing, sd, precision: -precision * sd * narrowing * narrowing**2,
+)
 
-    centre: Numbers
-    sd: Numbers
-    pull: Numbers
-    narrowing: Numbers
+
+def _pull(centre: Numbers, site: Site) -> Numbers:
+    """Return the slope of a site's log at the prior's centre."""
+    return site.shift - site.precision * centre
+
+
+# In those sds, a score lies this far from the prior's centre.
+_departure = declare(
+    lambda score, centre, sd, narrowing, site: narrowing * (sd * narrowing * _pull(centre, site) + score),
+    lambda _, score, centre, sd, narrowing, site: narrowing,
+    lambda _, score, centre, sd, narrowing, site: -site.precision * sd * narrowing**2,
+    lambda _, score, centre, sd, narrowing, site: narrowing**2 * _pull(centre, site),
+    lambda departure, score, centre, sd, narrowing, site: 2 * departure / narrowing - score,
+)
 
 
 @dataclass
@@ -91,48 +104,52 @@ class Standardised:
     def of(cls, graph: Graph) -> Self:
         """Return the posterior with a score for each parameter whose prior has parents."""
         pooled = {unknown.name for unknown in graph.unknowns if unknown.parents and unknown.law.proper}
-        return cls(graph.for_likelihood(), frozenset(pooled))
+        return cls(graph.compact, frozenset(pooled))
 
     def split(self, points: Array) -> Values:
         """Return the coordinates by parameter, each as (level, point)."""
-        columns = np.ascontiguousarray(points.T)
-        return {name: columns[place] for name, place in self.graph.slices.items()}
+        return self.by_parameter(np.ascontiguousarray(points.T))
 
-    def _conditional(self, unknown: Unknown, scale: Scale, evaluate: Evaluate) -> Conditional:
-        centre, sd = prior_moments(unknown.law, scale, evaluate)
-        site = self.sites.get(unknown.name, Site())
-        share = 1 / (1 + site.precision * sd**2)
-        return Conditional(centre, sd, sd * share * (site.shift - site.precision * centre), np.sqrt(share))
+    def by_parameter(self, columns: Array) -> Values:
+        """Return the same, of an array that is (coordinate, point)."""
+        return {name: rows_of(columns, place) for name, place in self.graph.slices.items()}
+
+    def _site(self, unknown: Unknown) -> Site:
+        return self.sites.get(unknown.name, NO_SITE)
 
     def _place(self, unknown: Unknown, coordinate: Array, found: Pass, *, is_free: bool = False) -> LogDensity:
         """Compute a parameter from its coordinate, and return the function that gives that coordinate's log prior."""
         name = unknown.name
+        law = unknown.law
         evaluate = unknown.evaluation(found.values)
-        scale = Scale(*unknown.law.ends(evaluate))
+        scale = Scale(*law.ends(evaluate))
         is_score = name in self.pooled and not is_free
-        found.free[name] = coordinate
+        free = coordinate
         if is_score:
-            conditional = self._conditional(unknown, scale, evaluate)
-            departure = conditional.pull + conditional.narrowing * coordinate
-            found.free[name] = conditional.centre + conditional.sd * departure
-            found.sds[name] = conditional.sd * conditional.narrowing
-        values = found.values[name] = scale.values(found.free[name])
+            site = self._site(unknown)
+            centre, sd = prior_moments(law, scale, evaluate)
+            narrowing = _narrowing(sd, site.precision)
+            departure = _departure(coordinate, centre, sd, narrowing, site)
+            free = centre + sd * departure
+            found.sds[name] = untraced(sd) * untraced(narrowing)
+        found.free[name] = free
+        values = found.values[name] = scale.values(free)
 
         def log_prior() -> Array:
-            shape = standard_shape(unknown.law, evaluate)
-            if is_score and shape:
+            if is_score and (shape := standard_shape(law, evaluate)):
                 # Where the sd is tiny, the value rounds to its centre and no longer shows the departure.
-                logs = shape.log_density(departure) + np.log(conditional.narrowing)
-                return density.where_possible(unknown.law.allows(evaluate), logs)
-            logs = density.log_densities(unknown.law, values, evaluate, is_inside=True)
-            logs = logs + scale.log_slope(found.free[name], values)
+                logs = slopes.log_density(shape, departure) + np.log(narrowing)
+                return density.where_possible(law.allows(evaluate), logs)
+            logs = density.log_densities(law, values, evaluate, is_inside=True)
+            if scale.is_bounded:
+                logs = logs + scale.log_slope(free, values)
             if not is_score:
                 return logs
-            logs = logs + np.log(found.sds[name])
-            is_normal = has_normal_limit(unknown.law) and untraced(conditional.sd) < LIMIT_SD
+            logs = logs + np.log(sd * narrowing)
+            is_normal = has_normal_limit(law) and untraced(sd) < LIMIT_SD
             if np.any(is_normal):
-                limit = STANDARD_NORMAL.log_density(departure) + np.log(conditional.narrowing)
-                return density.where_possible(unknown.law.allows(evaluate), where(is_normal, limit, logs))
+                limit = STANDARD_NORMAL.log_density(departure) + np.log(narrowing)
+                return density.where_possible(law.allows(evaluate), where(is_normal, limit, logs))
             return logs
 
         return log_prior
@@ -180,38 +197,39 @@ class Standardised:
 
     def total(self, found: Pass) -> Array:
         """Return the sum of a pass's log densities, as (point,)."""
-        first, *others = [weighted_sum(self._counts[name], logs) for name, logs in found.logs.items()]
-        return sum(others, first)
+        return weighted_sum([self._counts[name] for name in found.logs], *found.logs.values())
 
-    def _of_scores(self, scores: Values) -> Array:
-        return self.total(self.evaluate(scores))
+    def _of_columns(self, columns: Array) -> Array:
+        return self.total(self.evaluate(self.by_parameter(columns)))
 
     def blocks(self, points: Array) -> list[Array]:
         """Return the points in blocks that are small enough to evaluate together."""
         step = density.points_at_once(self.graph)
         return [points[start : start + step] for start in range(0, len(points), step)]
 
-    def _blocks(self, points: Array) -> Iterator[Values]:
-        return map(self.split, self.blocks(points))
+    def _columns(self, points: Array) -> list[Array]:
+        return [np.ascontiguousarray(block.T) for block in self.blocks(points)]
 
     def log_density(self, points: Array) -> Array:
         """Return the log density, as (point,). It is minus infinity wherever it is not finite."""
         with np.errstate(all="ignore"):
-            logs = np.concatenate([np.empty(0), *map(self._of_scores, self._blocks(points))])
+            logs = np.concatenate([np.empty(0), *map(self._of_columns, self._columns(points))])
         return np.where(np.isfinite(logs), logs, -inf)
 
     def gradient(self, points: Array) -> Array:
         """Return the gradient of the log density, as (point, coordinate). It is NaN where the point is impossible."""
         gradients = []
-        for scores in self._blocks(points):
-            logs, slopes = value_and_gradient(self._of_scores, scores)
-            gradients.append(np.where(np.isfinite(logs)[:, None], self.graph.pack(slopes), np.nan))
+        for columns in self._columns(points):
+            logs, gradient = value_and_gradient(self._of_columns, columns)
+            gradient[:, ~np.isfinite(logs)] = np.nan
+            gradients.append(gradient.T)
         return np.concatenate(gradients)
 
     def to_parameters(self, points: Array) -> Array:
         """Return the parameter vectors, as (point, parameter)."""
         with np.errstate(all="ignore"):
-            return np.concatenate([self.graph.pack(self.descend(scores).values) for scores in self._blocks(points)])
+            passes = (self.descend(self.split(block)) for block in self.blocks(points))
+            return np.concatenate([self.graph.pack(found.values) for found in passes])
 
     def from_parameters(self, vectors: Array) -> Array:
         """Return the points that give these parameter vectors."""
@@ -223,9 +241,11 @@ class Standardised:
                 scale = Scale(*unknown.law.ends(evaluate))
                 scores[unknown.name], _ = scale.unconstrain(values[unknown.name])
                 if unknown.name in self.pooled:
-                    conditional = self._conditional(unknown, scale, evaluate)
-                    departure = (scores[unknown.name] - conditional.centre) / conditional.sd
-                    scores[unknown.name] = (departure - conditional.pull) / conditional.narrowing
+                    site = self._site(unknown)
+                    centre, sd = prior_moments(unknown.law, scale, evaluate)
+                    narrowing = _narrowing(sd, site.precision)
+                    departure = (scores[unknown.name] - centre) / sd
+                    scores[unknown.name] = (departure - _departure(0.0, centre, sd, narrowing, site)) / narrowing
         return self.graph.pack(scores)
 
 

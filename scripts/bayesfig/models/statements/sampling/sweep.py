@@ -69,7 +69,7 @@ class Sweep(emcee.moves.Move):
             self._here = self._evaluate(self._scores)
 
     def _evaluate(self, scores: Array) -> Pass:
-        return self.density.evaluate({name: scores[place] for name, place in self.density.graph.slices.items()})
+        return self.density.evaluate(self.density.by_parameter(scores))
 
     def propose(self, model: emcee.model.Model, state: emcee.State) -> tuple[emcee.State, Array]:
         """Take one step, and return the new state and which walkers moved, which is all of them."""
@@ -89,7 +89,7 @@ class Sweep(emcee.moves.Move):
 
     def _update_levels(self, name: str) -> None:
         owners = self.blocks.separate[name]
-        scores = {each: self._scores[place] for each, place in self.density.graph.slices.items()}
+        scores = self.density.by_parameter(self._scores)
         proposed, log_ratios = self._propose_scores(scores[name])
         there = self.density.evaluate(scores | {name: proposed}, self._here, set(owners))
         for statement, sums in self._sums[name].items():
