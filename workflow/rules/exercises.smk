@@ -12,12 +12,10 @@ for rule_name, job in plan.student_jobs().items():
             plan.path(job.log),
         wildcard_constraints:
             student="[^/]+",
+        localrule: not job.resources
         resources:
             **plan.student_resources(job),
         params:
             job=plan.student_job(job),
         run:
             plan.run_by_id(params.job)
-
-    if not job.resources:
-        workflow.localrules(rule_name)

@@ -62,9 +62,7 @@ class DataSet(Preparation, Reading):
     outcomes: Texts | None = Field(None, description="For statements: the names to simulate, if that is not evident.")
     male_share: Number = Field(0.5, ge=0, le=1, description="The chance that a simulated adult is male.")
     size: int | None = Field(None, ge=1, le=limits.ROWS, description="Rows to draw or simulate.")
-    sample: int | None = Field(
-        None, ge=1, description="Keep this many rows, chosen at random after `filter`."
-    )
+    sample: int | None = Field(None, ge=1, description="Keep this many rows, chosen at random after `filter`.")
     seed: Seed | None = Field(None, description="Its own seed, in place of one made from the root seed.")
     stream: Literal["numpy", "r"] = Field("numpy", description="With `r`, simulate as R does after set.seed(seed).")
 

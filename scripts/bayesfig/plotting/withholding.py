@@ -3,6 +3,8 @@
 Nothing is hidden: all that is not known to be safe is removed before the page is typeset, so no file can hold it.
 """
 
+from typing import Literal
+
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -11,6 +13,7 @@ from matplotlib.ticker import FixedLocator, NullLocator
 
 from bayesfig.plotting.layers import marks_of, titles
 from bayesfig.plotting.record import Page
+from bayesfig.text.language import _
 
 DATA = "data"
 GIVEN = (DATA, "prior")  # the layers that hold what a student starts from
@@ -30,11 +33,15 @@ def withhold(page: Page, layers: list[str], kept: list[str]) -> None:
     page.descriptions.clear()
     _thin_legends(page, removed, set(kept))
 
+    names = [_(layer.capitalize()) for layer in layers]
     for ax in axes:
         shown = set().union(*(owners[mark] for mark in marks_of(ax)))
-        # A title names a panel's data or prior. Over anything else it may state a result.
-        if not shown or not shown <= set(GIVEN):
-            for title in titles(ax):
+        # A title names a panel's data or prior. Over anything else it may state a result, unless it is only
+        # the name of a layer, as Posterior is.
+        if shown and shown <= set(GIVEN):
+            continue
+        for title in titles(ax):
+            if title.get_text() not in names:
                 title.set_text("")
     if set(kept) <= set(GIVEN):
         _rescale(page, axes, has_data=DATA in kept)
@@ -65,8 +72,9 @@ def _rescale(page: Page, axes: list[Axes], *, has_data: bool) -> None:
     """A range that suits the answer would show it, so fit each to the data, or leave it without numbers."""
     for ax in axes:
         ax.relim()
+    sides: tuple[Literal["x", "y"], ...] = ("x", "y")
     for ax in axes:
-        for side, axis in (("x", ax.xaxis), ("y", ax.yaxis)):
+        for side, axis in zip(sides, (ax.xaxis, ax.yaxis), strict=True):
             sharing = getattr(ax, f"get_shared_{side}_axes")().get_siblings(ax)
             if any(getattr(other, f"{side}axis") in page.limited for other in sharing):
                 continue
@@ -74,7 +82,10 @@ def _rescale(page: Page, axes: list[Axes], *, has_data: bool) -> None:
             if is_empty or not has_data:
                 _without_numbers(axis)
             if not is_empty and not isinstance(axis.get_major_locator(), FixedLocator):
+                stands_on_zero = side == "y" and not has_data and ax.get_ylim()[0] == 0
                 ax.autoscale(axis=side)
+                if stands_on_zero:
+                    ax.set_ylim(bottom=0)
 
 
 def _without_numbers(axis: Axis) -> None:

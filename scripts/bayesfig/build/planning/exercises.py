@@ -7,7 +7,7 @@ from bayesfig.build.paths import EXERCISES
 from bayesfig.build.plan import Job, Target, job_id, save_spec
 from bayesfig.build.planning.code import Code
 from bayesfig.build.planning.jobs import PICTURES, Draft, spec_of
-from bayesfig.build.planning.project import NOUNS, Key, Project
+from bayesfig.build.planning.project import Key, Project
 from bayesfig.core.arrays import generator
 from bayesfig.core.checksums import checksum
 from bayesfig.core.errors import UserError, require, rooted, within
@@ -107,7 +107,7 @@ class ExercisePlan:
     def _check_reads(self, target: Key) -> None:
         needs = self._project.needs(target)
         if any(section == "studies" for section, _name in needs):
-            raise UserError(f"'{target[1]}' shows a {NOUNS['studies']}, which cannot be repeated for each student")
+            raise UserError(f"'{target[1]}' shows a study, which cannot be repeated for each student")
         if self._data not in needs:
             raise UserError(f"'{target[1]}' does not read '{self._exercise.data}', the data that the students get")
 
@@ -162,7 +162,9 @@ class ExercisePlan:
         except NotFetched:
             raise UserError(f"download the data first, with `bayesfig run {self._exercise.data}`", "data") from None
         except UserError as error:
-            raise UserError(f"{name}: {error}", *(("keep", name) if asked is not None else ("figures",))) from None
+            if asked is None:
+                raise UserError(f"{name}: {error}", "figures") from None
+            raise UserError(str(error), "keep", name) from None
         drawn = self._jobs[job_id("figure", name)]
         spec = drawn.read_spec()
         code = self._code.fingerprint(frozenset(["bayesfig.build.steps.handout"]))

@@ -3,13 +3,11 @@
 It is written with the gallery, from what is on disk, so that it is never stale and one student's failure costs one row.
 """
 
-import os
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from bayesfig.build.paths import ResultsFolder
 from bayesfig.build.plan import Job, Target
 from bayesfig.build.state import Survey
 from bayesfig.build.steps.staging import Staging
@@ -22,7 +20,6 @@ from bayesfig.reports.exercises import pages as web_pages
 from bayesfig.reports.exercises.key import Variant
 from bayesfig.reports.status import State
 from bayesfig.tables import markup, picture
-from bayesfig.tables.sheet import Sheet
 from bayesfig.text.language import ENGLISH, speaking
 from bayesfig.text.numbers import Rounded
 
@@ -34,7 +31,7 @@ def write(target: Target, survey: Survey, staging: Staging) -> list[str]:
         return []
     listing = target.listing
     jobs_by_scope: dict[str, list[Job]] = {}
-    for job in map(survey.plan.jobs.__getitem__, target.jobs):
+    for job in [survey.plan.jobs[each] for each in target.jobs]:
         jobs_by_scope.setdefault(job.scope, []).append(job)
     variants = [_variant(name, jobs_by_scope[scope], survey) for scope, name in listing["students"]]
 
@@ -52,14 +49,10 @@ def write(target: Target, survey: Survey, staging: Staging) -> list[str]:
         path("html").write_text(web_pages.answer_key(sheet, variants), encoding="utf-8")
         path("tex").write_text(markup.tex(sheet), encoding="utf-8")
         path("md").write_text(markup.markdown(sheet), encoding="utf-8")
-        _draw(sheet, style, [path(suffix) for suffix in style.formats])
+        drawing = picture.draw(sheet, style)
+        for suffix in style.formats:
+            pages.save(drawing, path(suffix), style.dpi)
     return _mistakes(answers, variants, listing["where"])
-
-
-def _draw(sheet: Sheet, style: Style, paths: list[Path]) -> None:
-    drawing = picture.draw(sheet, style)
-    for path in paths:
-        pages.save(drawing, path, style.dpi)
 
 
 def _variant(name: str, jobs: list[Job], survey: Survey) -> Variant:
@@ -92,9 +85,9 @@ def _add(variant: Variant, job: Job, record: dict[str, Any]) -> None:
     elif job.stage == "table":
         variant.tables.append(record["html"])
     elif job.stage == "figure":
-        beside_key = ResultsFolder(job.root).answer_key(Path(job.scope).parent.name, "html").parent
+        page = job.folder.answer_key(Path(job.scope).parent.name, "html")
         file = job.folder.result("figure", job.name, web_pages.shown_format(job.suffixes))
-        variant.pictures.append((os.path.relpath(file, beside_key), record["inches"][0], record["alt"]))
+        variant.pictures.append((file.relative_to(page.parent).as_posix(), record["inches"][0], record["alt"]))
 
 
 def _mistakes(answers: dict[str, str], variants: list[Variant], where: str) -> list[str]:

@@ -56,9 +56,9 @@ def table(variants: list[Variant], answers: dict[str, str], interval: str) -> Sh
     if any(remarks):
         columns.append(Column.of(_("Remark"), remarks))
     failed = [variant for variant in variants if variant.failures]
-    notes += [
-        literal(f"{variant.student}: {variant.failures[0].splitlines()[0]}") for variant in failed[:MOST_FAILURES]
-    ]
+    for variant in failed[:MOST_FAILURES]:
+        reason = variant.failures[0].partition("\n")[0]
+        notes.append(literal(f"{variant.student}: {reason}"))
     return Sheet(columns, notes)
 
 

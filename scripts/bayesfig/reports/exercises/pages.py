@@ -30,9 +30,9 @@ class Picture:
     width: float
 
 
-def shown_format(formats: list[str]) -> str | None:
-    """Return the one of these formats to show on a web page, if any can be."""
-    return next((suffix for suffix in WEB_FORMATS if suffix in formats), None)
+def shown_format(formats: list[str]) -> str:
+    """Return the one of these formats to show on a web page, or nothing if none can be."""
+    return next((suffix for suffix in WEB_FORMATS if suffix in formats), "")
 
 
 def sheet(title: str, student: str, question: str, pictures: list[Picture], data: pd.DataFrame, file: str) -> str:
@@ -40,16 +40,8 @@ def sheet(title: str, student: str, question: str, pictures: list[Picture], data
     rows = []
     if len(data) <= MOST_ROWS_PRINTED and len(data.columns) <= MOST_COLUMNS_PRINTED:
         rows = [[_printed(cell) for cell in row] for row in data.itertuples(index=False)]
-    return _render(
-        "sheet.html",
-        title=title,
-        student=student,
-        question=question,
-        pictures=pictures,
-        data=data,
-        rows=rows,
-        file=file,
-    )
+    words = {"title": title, "student": student, "question": question}
+    return _render("sheet.html", pictures=pictures, data=data, rows=rows, file=file, **words)
 
 
 def answer_key(table: Sheet, variants: list[Variant]) -> str:
