@@ -128,11 +128,17 @@ def scaling(folder: Path) -> list[dict]:
     def sweep(points: int) -> dict:
         return {"studies": {"s": {"kind": "sweep", "model": "m", "vary": {"seed": list(range(points))}}}}
 
+    def exercise(students: int) -> dict:
+        data = {"d": {"file": "data.csv", "sample": 50}}
+        return {"data": data, "exercises": {"e": {"students": students, "data": "d", "figures": ["f"]}}}
+
+    line = {"kind": "regression", "model": "m"}
     grown = {
         "Rows (bernoulli), 3,000 to 30,000": lambda n: (Case("bernoulli", 3000 * n, 5), {"f": posterior}, {}),
         "Figures, 10 to 100": lambda n: (Case("gaussian", 50, 1), {f"f{i}": posterior for i in range(10 * n)}, {}),
         "Groups, 40 to 400": lambda n: (Case("poisson", 4000, 2, (40 * n,)), {"f": posterior}, {}),
         "Sweep points, 100 to 1,000": lambda n: (Case("gaussian", 50, 1), {}, sweep(100 * n)),
+        "Students, 10 to 100": lambda n: (Case("gaussian", 500, 1), {"f": line}, exercise(10 * n)),
     }
     rows = []
     for name, make in grown.items():

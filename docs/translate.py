@@ -57,8 +57,8 @@ def source_phrases() -> Iterator[Phrase]:
 
 
 def template_phrases() -> Iterator[Phrase]:
-    """Yield the literal phrases of the gallery's templates."""
-    for path in (ROOT / "scripts/bayesfig/reports/gallery").glob("*.html"):
+    """Yield the literal phrases of the gallery's and the exercises' templates."""
+    for path in (ROOT / "scripts/bayesfig/reports").rglob("*.html"):
         for call in Environment().parse(path.read_text(encoding="utf-8")).find_all(nodes.Call):
             arguments = call.args[: ARGUMENTS.get(getattr(call.node, "name", ""), 0)]
             if arguments and all(isinstance(argument, nodes.Const) for argument in arguments):

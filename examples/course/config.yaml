@@ -17,3 +17,4 @@ include:
   - summarising.yaml
   - computing.yaml
   - deciding.yaml
+  - practising.yaml

@@ -138,7 +138,9 @@ def test_mistakes_are_found_before_any_job(folder, lines, message):
 
 
 def test_data_that_cannot_vary_are_refused(folder):
-    assert "the same for every student" in folder.mistake(coin("students: 2").replace("    data: tosses", "    data: fixed"))
+    assert "the same for every student" in folder.mistake(
+        coin("students: 2").replace("    data: tosses", "    data: fixed")
+    )
 
 
 @pytest.mark.slow

@@ -36,9 +36,9 @@ def withhold(page: Page, layers: list[str], kept: list[str]) -> None:
     names = [_(layer.capitalize()) for layer in layers]
     for ax in axes:
         shown = set().union(*(owners[mark] for mark in marks_of(ax)))
-        # A title names a panel's data or prior. Over anything else it may state a result, unless it is only
+        # A title names a panel's data. Over anything else it may state a result, unless it is only
         # the name of a layer, as Posterior is.
-        if shown and shown <= set(GIVEN):
+        if shown == {DATA}:
             continue
         for title in titles(ax):
             if title.get_text() not in names:
@@ -82,9 +82,8 @@ def _rescale(page: Page, axes: list[Axes], *, has_data: bool) -> None:
             if is_empty or not has_data:
                 _without_numbers(axis)
             if not is_empty and not isinstance(axis.get_major_locator(), FixedLocator):
-                stands_on_zero = side == "y" and not has_data and ax.get_ylim()[0] == 0
                 ax.autoscale(axis=side)
-                if stands_on_zero:
+                if side == "y" and not has_data and min(other.dataLim.y0 for other in sharing) == 0:
                     ax.set_ylim(bottom=0)
 
 
