@@ -133,17 +133,18 @@ def _fitted(sheet: Sheet, size: list[float]) -> list[_Layout]:
 
 
 def _lay_out(sheet: Sheet, rows: int, room: float) -> list[_Layout]:
-    """Return parts that are no wider than `room`, as far as can be. Each repeats the first column."""
+    """Return parts that are no wider than `room`, as far as can be. Each repeats the columns that name the rows."""
     columns = [replace(column, cells=column.cells[:rows]) for column in sheet.columns]
     notes = list(sheet.notes)
     if len(sheet.rows) > rows:
         notes.insert(0, _("The first {shown} of {total} rows.", shown=rows, total=grouped(len(sheet.rows))))
 
     widths = [max([_heading_width(column), *map(_width, column.cells)]) for column in columns]
-    groups = [[0]]
-    for index in range(1, len(columns)):
-        if len(groups[-1]) > 1 and _total([widths[each] for each in (*groups[-1], index)]) > room:
-            groups.append([0])
+    repeated = _naming_columns(columns, widths, room)
+    groups = [list(range(repeated))]
+    for index in range(repeated, len(columns)):
+        if len(groups[-1]) > repeated and _total([widths[each] for each in (*groups[-1], index)]) > room:
+            groups.append(list(range(repeated)))
         groups[-1].append(index)
     width = max(_total([widths[index] for index in group]) for group in groups)
     if notes or sheet.title:
@@ -157,6 +158,17 @@ def _lay_out(sheet: Sheet, rows: int, room: float) -> list[_Layout]:
     parts[0] = replace(parts[0], title=title)
     parts[-1] = replace(parts[-1], notes="\n".join(wrapped))
     return parts
+
+
+def _naming_columns(columns: list[Column], widths: list[float], room: float) -> int:
+    """Return how many of the first columns tell the rows apart, as far as they leave room for any other."""
+    count = 1
+    while count < len(columns) - 1:
+        names = list(zip(*(map(str, column.cells) for column in columns[:count]), strict=True))
+        if len(set(names)) == len(names) or _total([*widths[: count + 1], max(widths[count + 1 :])]) > room:
+            break
+        count += 1
+    return count
 
 
 def _total(column_widths: list[float]) -> float:

@@ -21,6 +21,7 @@ from bayesfig.text.language import _
 MARGIN = 0.5  # ems, on each side of the drawing
 PADDING = 0.1  # inches, which the page's layout keeps round the axes
 LEAST_SHRINKAGE = 0.8
+MOST_ENLARGEMENT = 1.4  # of the type of a small diagram that fills a slide
 
 
 class Diagram(ModelFigure):
@@ -95,4 +96,5 @@ def _shrinkage(room: Room, size: Size) -> float:
     """Return the factor by which type shrinks with a drawing of this size, and ask for the height that it needs."""
     factor = room.width / size[0]
     room.ask_for(size[1] * min(factor, 1), firmly=True)
-    return min(1.0, factor, room.height / size[1])
+    most = MOST_ENLARGEMENT if room.is_fixed else 1
+    return min(most, factor, room.height / size[1])

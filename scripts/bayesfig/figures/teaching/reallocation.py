@@ -78,6 +78,8 @@ class Reallocation(ModelFigure):
         arrangement = self._arrangement(problem, canvas.width)
         if arrangement != self._arrangement(problem, FULL_WIDTH):
             canvas.room.ask_for(min(arrangement.height, STACKED_HEIGHT * arrangement.rows))
+        elif canvas.room.height < arrangement.height:  # The numbers over the bars need the whole height.
+            canvas.room.ask_for(arrangement.height)
         steps = arrangement.axes(canvas, sharey=not self.likelihood)
         for index, axes in enumerate(steps):
             for stage, ax in zip(self._stages, axes, strict=True):
