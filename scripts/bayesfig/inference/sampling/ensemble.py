@@ -69,6 +69,7 @@ def sample(target: Target, names: list[str], settings: Sampler, rng: Generator) 
         r_hat_is_met = all(entry["r_hat"] < settings.r_hat for entry in found.values())
         if ess >= settings.ess and r_hat_is_met:
             effort = {"walkers": walkers.count, "warm_up": run.warm_up_steps, "steps": walkers.steps, "thin": run.thin}
+            effort["divergences"] = run.divergences
             return run.draws.reshape(len(names), ENSEMBLES, -1), found, effort
         if run.is_spent:
             raise _failure(found, settings, walkers)
@@ -96,6 +97,7 @@ class _Run:
         self.settings = settings
         time = warm_up(walkers, max(int(WARM_UP_SHARE * settings.max_steps), SHORTEST_ROUND))
         self.warm_up_steps = walkers.steps
+        self.divergences = 0
         self.thin = max(1, min(_cheapest_thinning(walkers, time), self.steps_left // FEWEST_KEPT))
         draws_needed = settings.ess * _thinned_time(time, self.thin)
         self.wanted = max(FIRST_MARGIN * draws_needed / walkers.count, FEWEST_KEPT)
@@ -121,6 +123,7 @@ class _Run:
         more = max(ceil(self.wanted) - self.kept, 2)
         more = min(more, self.steps_left // self.thin)
         trace = self.walkers.advance(more, self.thin)
+        self.divergences += self.walkers.divergences
         size, count, kept = self.draws.shape
         target = self.walkers.target
         draws = np.empty((size, count, kept + more))

@@ -96,7 +96,7 @@ class Hamiltonian(emcee.moves.Move):
         self.mixture = mixture
         self.gradient_steps = gradient_steps
         self.rng = rng
-        self.acceptances: list[float] = []  # each step's mean chance of acceptance, but for the choice of component
+        self.energy_errors: list[Array] = []  # of each step's paths, as (walker,)
 
     def _step_sizes(self, walkers: int) -> Array:
         """Return each walker's angle of rotation for one step, as (walker, 1)."""
@@ -131,7 +131,7 @@ class Hamiltonian(emcee.moves.Move):
         log_ratios = log_densities - state.log_prob
         log_ratios += (np.vecdot(first_momentum, first_momentum) - np.vecdot(momentum, momentum)) / 2
         log_ratios[diverged] = -np.inf
-        self.acceptances.append(np.exp(np.fmin(log_ratios, 0)).mean())
+        self.energy_errors.append(-log_ratios)
         log_ratios += self.mixture.log_share(proposed, labels) - self.mixture.log_share(current, labels)
         accepted = is_accepted(log_ratios, self.rng)
         state.coords[accepted] = proposed[accepted]

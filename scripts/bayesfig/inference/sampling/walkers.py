@@ -49,6 +49,8 @@ GRADIENTS_PER_COORDINATE = 8
 MOST_LEADING = 6
 COORDINATES_PER_LEADING = 4
 LEADING_STEPS = 2
+# A path has diverged if its energy has grown by this much, as in Stan (Betancourt 2017).
+DIVERGENT_ENERGY = 1000
 # The length of the state of emcee's generator, a Mersenne Twister.
 TWISTER_WORDS = 624
 
@@ -90,7 +92,7 @@ class Walkers:
         self.mixture = Mixture.at(target.modes, target.skewed)
         self.is_split = False
         self.leading: Mixture | None = None  # over the skewed coordinates alone, once they have a move of their own
-        self._path_acceptances: list[float] = []
+        self._energy_errors: list[Array] = []  # of the Hamiltonian paths in the last advance
         self._profiles: Quantiles = {}
         if self.has_one_component:
             self._profiles = profile_quantiles(target)
@@ -114,7 +116,12 @@ class Walkers:
     @property
     def path_acceptance(self) -> float:
         """The share of the Hamiltonian paths in the last advance whose errors were small enough, or 1 if there were none."""
-        return float(np.mean(self._path_acceptances or 1))
+        return float(np.exp(-np.fmax(self._energy_errors or 0, 0)).mean())
+
+    @property
+    def divergences(self) -> int:
+        """The number of Hamiltonian paths in the last advance that met a curvature too sharp for their steps."""
+        return int(np.count_nonzero(np.greater(self._energy_errors, DIVERGENT_ENERGY)))
 
     @property
     def step_cost(self) -> float:
@@ -158,7 +165,7 @@ class Walkers:
         if self.target.gradient is None:
             return moves.Differential()
         hamiltonian = moves.Hamiltonian(self._warped_gradient, self.mixture, self.gradient_steps, self.rng)
-        self._path_acceptances = hamiltonian.acceptances
+        self._energy_errors = hamiltonian.energy_errors
         if self.leading is None:
             return hamiltonian
         slopes = self.mixture.components[0].slopes_on_first(self.target.skewed)

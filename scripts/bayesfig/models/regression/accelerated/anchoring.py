@@ -13,6 +13,7 @@ from scipy.linalg import block_diag
 
 from bayesfig.core.arrays import Array
 from bayesfig.inference.newton import climb
+from bayesfig.inference.search import is_known
 from bayesfig.inference.target import Batched, Mode, guarded
 from bayesfig.models.regression.accelerated.layout import Given, Layout
 from bayesfig.models.regression.accelerated.likelihood import Likelihood
@@ -43,7 +44,7 @@ EXACT_FIT = 1e-13
 
 
 class NoMode(ArithmeticError):
-    """The climb from a start found no finite maximum."""
+    """The climb from a start found no finite maximum, or none that is new."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,8 +55,11 @@ class AnchoredMode(Mode):
     outer: Mode = field(kw_only=True)  # of the outer coordinates' marginal
 
 
-def find_mode(working: WorkingDensity, start: Array) -> AnchoredMode:
-    """Climb from a working point of shape (coordinate,). Raises `NoMode`, or NumPy's `LinAlgError`."""
+def find_mode(working: WorkingDensity, start: Array, known: list[AnchoredMode]) -> AnchoredMode:
+    """Climb from a working point of shape (coordinate,) to a mode that is not among those known.
+
+    Raises `NoMode`, or NumPy's `LinAlgError`.
+    """
     count = working.layout.outer_count
     point = start[None]
     root = OUTER_SD * np.eye(count)
@@ -65,7 +69,7 @@ def find_mode(working: WorkingDensity, start: Array) -> AnchoredMode:
         [outer] = climb(guarded(density.outer_log_density), before[None], root)
         root = outer.root
         point = density.to_working(density.at_zero_scores(outer.centre[None]))
-        if not np.isfinite(outer.log_density) or _is_exact_fit(working, point):
+        if not np.isfinite(outer.log_density) or _is_exact_fit(working, point) or is_known(point[0], known):
             raise NoMode
         if outer.distance(before) < OUTER_TOLERANCE:
             break

@@ -30,10 +30,11 @@ class Kernel:
     only shape the sampler's proposals, so their errors cost speed, and never accuracy.
 
     `etas` holds each linear predictor as (row, point), and `auxiliary` is (parameter, point), as the layout has it.
-    Every result allows for the rows' weights and censoring.
+    Every result allows for the rows' weights.
     """
 
     is_quadratic = False  # whether sums of squares can stand for all the rows
+    censored_sides: frozenset[int] = frozenset()  # on which a subclass allows for censoring
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout

@@ -26,7 +26,7 @@ FEW_PRIORS = 4
 
 def find_modes(working: WorkingDensity, rng: Generator) -> list[AnchoredMode]:
     """Return the modes of any weight, heaviest first. Raises what `find_mode` does if the first climb fails."""
-    first = find_mode(working, _first_start(working))
+    first = find_mode(working, _first_start(working), [])
     return pool_searches([first], _Search(working, first).around, rng)
 
 
@@ -101,6 +101,6 @@ class _Search:
     def _climb(self, start: Array) -> None:
         # A climb that never ends is on its way to fitting tied rows exactly, which is an artefact of rounding them.
         with suppress(NoMode, np.linalg.LinAlgError):
-            mode = find_mode(self.working, start)
-            if mode.converged and np.isfinite(mode.log_mass) and not is_known(mode.centre, self.known):
+            mode = find_mode(self.working, start, self.known)
+            if mode.converged and np.isfinite(mode.log_mass):
                 self.known.append(mode)

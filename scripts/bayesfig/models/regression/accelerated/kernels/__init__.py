@@ -5,10 +5,11 @@ quick totals work in place and let several rows share one.
 """
 
 from bayesfig.models.regression.accelerated.kernel import Kernel
-from bayesfig.models.regression.accelerated.kernels import binary, counts, levels, normal, shares, zeros
+from bayesfig.models.regression.accelerated.kernels import amounts, binary, counts, levels, normal, shares, zeros
 from bayesfig.models.regression.accelerated.layout import Layout
+from bayesfig.models.regression.observations import LEFT, RIGHT
 
-# By family, link, and the parameters after the first that have linear predictors. None of them allows for censoring.
+# By family, link, and the parameters after the first that have linear predictors.
 TUNED: dict[tuple[str, ...], type[Kernel]] = {
     ("gaussian", "identity"): normal.GaussianKernel,
     ("lognormal", "identity"): normal.LognormalKernel,
@@ -23,6 +24,13 @@ TUNED: dict[tuple[str, ...], type[Kernel]] = {
     ("poisson", "log"): counts.PoissonKernel,
     ("negative_binomial", "log"): counts.NegativeBinomialKernel,
     ("beta", "logit"): shares.BetaKernel,
+    ("beta_binomial", "logit"): shares.BetaBinomialKernel,
+    ("gamma", "log"): amounts.GammaKernel,
+    ("weibull", "log"): amounts.WeibullKernel,
+    ("hurdle_gamma", "log"): amounts.GammaHurdleKernel,
+    ("hurdle_gamma", "log", "hu"): amounts.GammaHurdleKernel,
+    ("hurdle_lognormal", "identity"): amounts.LognormalHurdleKernel,
+    ("hurdle_lognormal", "identity", "hu"): amounts.LognormalHurdleKernel,
 }
 for _base in ("poisson", "negative_binomial"):
     TUNED[f"zero_inflated_{_base}", "log"] = TUNED[f"zero_inflated_{_base}", "log", "zi"] = zeros.ZeroInflatedKernel
@@ -32,9 +40,11 @@ for _base in ("poisson", "negative_binomial"):
 def kernel_for(layout: Layout) -> Kernel:
     """Return the fastest kernel of this regression."""
     structure = layout.structure
-    if structure.observations.censored is not None:
-        return Kernel(layout)
     predicted = []
     if not structure.family.has_levels:  # Those families' predictors follow from their levels.
         predicted = [predictor.parameter for predictor in structure.predictors[1:]]
-    return TUNED.get((structure.family.name, structure.family.link.key, *predicted), Kernel)(layout)
+    tuned = TUNED.get((structure.family.name, structure.family.link.key, *predicted), Kernel)
+    sides = {side for side in (LEFT, RIGHT) if structure.observations.censored_on(side).any()}
+    if sides <= tuned.censored_sides:
+        return tuned(layout)
+    return Kernel(layout)
