@@ -106,17 +106,17 @@ def _anchor(working: WorkingDensity, point: Array) -> StandardisedDensity:
     layout = working.layout
     _, coefficients, scales = working.split(point)
     given = layout.given(scales)
-    coefficients, information = _fisher_scoring(working, coefficients, given)
+    coefficients, information, precision = _fisher_scoring(working, coefficients, given)
     slope, _ = working.evidence_gradient(coefficients, given.auxiliary)
-    response = Response.measure(working, coefficients, given, information)
+    response = Response.measure(working, coefficients, given, (information, precision))
     data = Normal(information, np.vstack([response.pulls, coefficients @ information + slope]))
     transport = Transport(layout.spans, data, Normal(*working.normal_prior(coefficients)), given.weights)
     skews = [_skew(working, stage, coefficients, given, information) for stage in _skewed_stages(layout)]
     return StandardisedDensity(working, transport, skews, response)
 
 
-def _fisher_scoring(working: WorkingDensity, coefficients: Array, given: Given) -> tuple[Array, Array]:
-    """Return the inner coefficients' mode at these scales, as (1, coefficient), and the information there."""
+def _fisher_scoring(working: WorkingDensity, coefficients: Array, given: Given) -> tuple[Array, Array, Array]:
+    """Return the inner coefficients' mode at these scales, as (1, coefficient), and the two curvatures there."""
     layout = working.layout
     inner = slice(layout.bounded_count, None)
     [value] = working.conditional(coefficients, given)
@@ -136,7 +136,7 @@ def _fisher_scoring(working: WorkingDensity, coefficients: Array, given: Given) 
             break
         coefficients = moved
         value = reached
-    return coefficients, information
+    return coefficients, information, precision
 
 
 def _skewed_stages(layout: Layout) -> list[int]:

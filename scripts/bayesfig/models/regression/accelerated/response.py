@@ -42,8 +42,12 @@ class Response:
         return cls([], Bounds([]), np.empty(0), np.empty(0), np.empty((2, 1, 0)), np.empty((0, size)))
 
     @classmethod
-    def measure(cls, working: WorkingDensity, coefficients: Array, given: Given, information: Array) -> Self:
-        """Return the response at one point, where the likelihood has this information."""
+    def measure(cls, working: WorkingDensity, coefficients: Array, given: Given, curvatures: tuple[Array, Array]) -> Self:
+        """Return the response at one point, given the likelihood's information and the posterior's precision there.
+
+        It is measured along the ridge of the coefficients' modes, which a scalar may move far, as a small phi does.
+        """
+        information, precision = curvatures
         layout = working.layout
         rows = layout.fitted_auxiliary
         count = len(rows)
@@ -58,12 +62,16 @@ class Response:
         auxiliary = np.repeat(given.auxiliary, len(steps), axis=1)
         auxiliary[rows] = bounds.constrain(anchor + steps).T
         points = np.repeat(coefficients, len(steps), axis=0)
+        inner = slice(layout.bounded_count, None)
+        slopes, _ = working.evidence_gradient(points, auxiliary)
+        points[:, inner] += _finite(np.linalg.solve(precision, (slopes - slopes[0])[:, inner].T).T)
         # One weight serves all the predictors, so each counts by its number of coefficients.
         strengths = np.sum([each.sum(axis=1) for each, _ in working.likelihood.row_weights(points, auxiliary)], axis=0)
         log_weights = layout.predictor_shares @ _finite(np.log(strengths / strengths[:, :1]))
         powers, weight_curvatures = _derivatives(log_weights)
         slopes, _ = working.evidence_gradient(points, auxiliary)
-        pulls, pull_curvatures = _derivatives(slopes / np.exp(log_weights)[:, None])
+        at_anchor = slopes / np.exp(log_weights)[:, None] + (points - coefficients) @ information
+        pulls, pull_curvatures = _derivatives(at_anchor)
 
         variances = _finite(1 / np.diag(information)).clip(0)
         bends = _finite([weight_curvatures / powers, (pulls * pull_curvatures) @ variances / (pulls**2 @ variances)])
