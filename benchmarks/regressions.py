@@ -155,6 +155,8 @@ def export(structure: Structure, folder: Path) -> Callable[[np.ndarray], np.ndar
     rows = model.observations
     arrays = {"y": rows.y, "size": rows.size, "offset": rows.offset, "weights": rows.weights, "censored": rows.censored}
     arrays = {name: column[:, 0] for name, column in arrays.items() if column is not None}
+    if model.family.has_levels:
+        arrays["y"] = arrays["y"] - 1
     predictors = []
     for index, predictor in enumerate(model.predictors):
         coefficients = list(predictor.named(predictor.fixed.priors))

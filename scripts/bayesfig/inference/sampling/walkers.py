@@ -115,7 +115,7 @@ class Walkers:
 
     @property
     def path_acceptance(self) -> float:
-        """The share of the Hamiltonian paths in the last advance whose errors were small enough, or 1 if there were none."""
+        """The mean chance that their energy errors gave the last advance's Hamiltonian paths, or 1 without any."""
         return float(np.exp(-np.fmax(self._energy_errors or 0, 0)).mean())
 
     @property

@@ -61,6 +61,12 @@ class Structure:
         """The terms of the first linear predictor."""
         return self.predictors[0].terms
 
+    @property
+    def has_normal_noise(self) -> bool:
+        """Whether the outcome is its linear predictor plus normal noise of one sd, so that sums of squares suffice."""
+        has_one_sd = self.family.residual_scale in self.auxiliary_priors
+        return self.family.least_squares and has_one_sd and self.observations.censored is None
+
     @cached_property
     def priors(self) -> dict[str, Prior]:
         """The prior of each scalar parameter: the coefficients, the family's own parameters, and the pooled terms'."""

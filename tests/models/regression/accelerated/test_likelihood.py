@@ -69,7 +69,7 @@ def test_a_tuned_kernel_is_the_plain_likelihood(key, keys):
 
 
 @pytest.mark.parametrize("keys", [{}, {"weights": "k"}], ids=["plain", "weighted"])
-@pytest.mark.parametrize("key", [*TUNED, ("gamma", "log", "shape"), ("gamma", "log")], ids=" ".join)
+@pytest.mark.parametrize("key", [*TUNED, ("gamma", "log", "shape")], ids=" ".join)
 def test_the_information_is_near_the_curvature(key, keys):
     """It is exact but for these two families, whose expected information differs from the observed."""
     example = Example(*key, **keys)
@@ -82,6 +82,22 @@ def test_the_information_is_near_the_curvature(key, keys):
     information = example.likelihood("fastest").information(point, auxiliary, concave=False)
     tolerance = 0.2 if key[0] in ("student_t", "negative_binomial") else 1e-4
     assert np.vecdot(steps @ information, steps) == pytest.approx(falls, rel=tolerance)
+
+
+@pytest.mark.parametrize("key", TUNED, ids=" ".join)
+def test_a_quick_total_has_the_constants_of_the_total_that_stands_in_for_it(key):
+    example = Example(*key, weights="k")
+    kernel, rows = kernel_for(example.layout), example.structure.observations
+    etas = [design.eta(example.coefficients.T) for design in example.layout.designs]
+    total = kernel.total(etas, example.auxiliary, rows)
+    assert kernel.quick_total(etas, example.auxiliary, rows) == pytest.approx(total, rel=1e-11)
+
+
+@pytest.mark.parametrize(("side", "kernel"), [("right", TUNED["weibull", "log"]), ("left", Kernel)])
+def test_a_weibull_kernel_allows_for_censoring(side, kernel):
+    example = Example("weibull", censored={side: "cut == 1"})
+    assert type(kernel_for(example.layout)) is kernel
+    assert_is_the_plain_likelihood(example, example.likelihood("fastest"))
 
 
 def test_the_concave_information_has_no_negative_direction():

@@ -42,7 +42,9 @@ class Response:
         return cls([], Bounds([]), np.empty(0), np.empty(0), np.empty((2, 1, 0)), np.empty((0, size)))
 
     @classmethod
-    def measure(cls, working: WorkingDensity, coefficients: Array, given: Given, curvatures: tuple[Array, Array]) -> Self:
+    def measure(
+        cls, working: WorkingDensity, coefficients: Array, given: Given, curvatures: tuple[Array, Array]
+    ) -> Self:
         """Return the response at one point, given the likelihood's information and the posterior's precision there.
 
         It is measured along the ridge of the coefficients' modes, which a scalar may move far, as a small phi does.

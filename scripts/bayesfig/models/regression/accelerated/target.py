@@ -51,8 +51,7 @@ def build_target(structure: Structure, rng: Generator) -> Target | None:
 
 def _with_fewest_rows(structure: Structure) -> Structure:
     """Merge identical rows, unless sums of squares will stand for them all."""
-    is_plain = len(structure.predictors) == 1 and structure.observations.censored is None
-    if is_plain and structure.family.least_squares:
+    if structure.has_normal_noise:
         return structure
     return merge_rows(structure)
 

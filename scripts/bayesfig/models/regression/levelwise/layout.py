@@ -112,9 +112,7 @@ class Layout:
         self.size = 0
         rows = structure.observations
         self.observation_count = rows.count
-        scale = structure.family.residual_scale
-        self.is_normal = structure.family.least_squares and scale in structure.auxiliary_priors
-        self.is_normal = self.is_normal and rows.censored is None
+        self.is_normal = structure.has_normal_noise
 
         # The family's own parameters come first among the outer coordinates, or else among the dense ones.
         self.auxiliary = scalars.distributions(structure.auxiliary_priors)

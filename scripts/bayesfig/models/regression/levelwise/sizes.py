@@ -5,8 +5,8 @@ from bayesfig.models.regression.merging import has_known_terms
 from bayesfig.models.regression.structure import Structure
 from bayesfig.models.regression.terms.groups import GroupEffects
 
-# The dense sampler's time grows with the square of the parameters. It is the slower past about this many levels in all,
-# and is not used at all past this many parameters.
+# The dense sampler's time grows with the square of the parameters. With normal noise it is the slower past about this
+# many levels in all, and with any other outcome past this many parameters.
 FEWEST_LEVELS = 300
 MOST_DENSE_PARAMETERS = 1_100
 
@@ -18,8 +18,7 @@ def has_many_groups(structure: Structure) -> bool:
         return False
     if len(structure.parameters) > MOST_DENSE_PARAMETERS:
         return True
-    # Outliers can make several modes, which only the other sampler searches for.
-    return levels > FEWEST_LEVELS and not structure.family.heavy_tailed
+    return levels > FEWEST_LEVELS and structure.has_normal_noise
 
 
 def thinned_variables(structure: Structure) -> set[str]:

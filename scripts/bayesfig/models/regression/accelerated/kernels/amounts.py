@@ -69,7 +69,7 @@ class AmountHurdleKernel(Kernel):
 
 
 def _gamma_total(eta: Array, shape: Array, rows: Observations) -> Array:
-    """Return the log likelihood of gamma amounts, or NaN where their shape is too large for it. `eta` is overwritten."""
+    """Return the log likelihood of gamma amounts, or NaN where the shape is too large for it. `eta` is overwritten."""
     log_amounts = row_total(np.log(rows.y), rows)
     total = -row_total(eta, rows)
     rates = np.exp(np.negative(eta, out=eta), out=eta)
