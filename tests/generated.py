@@ -45,6 +45,9 @@ def lessons(rng):
         "scatter": {"kind": "scatter", "data": "d", "x": "x", "y": "y", "by": "level"},
         "panels": {"kind": "panels", "panels": [histogram] * rng.integers(2, 6), "letters": True, "columns": 3},
     }
+    nodes = {f"n{number}": name for number, name in enumerate(suspects[:8])}
+    edges = [f"n{rng.integers(number)} -> n{number}" for number in range(1, len(nodes))]
+    figures["dag"] = {"kind": "dag", "edges": edges, "labels": nodes, "unobserved": "n0"}
     data = {"d": {"values": values, "labels": {"x": x_label, "y": y_label}}}
     shown = {"reallocation": suspects, "scatter": levels, "strip": levels}
     return {"data": data, "models": models, "figures": figures}, shown
@@ -61,6 +64,7 @@ def research(rng):
     y = x + rng.normal(size=len(sites))[site] + rng.normal(size=rows)
     values = {"x": x.tolist(), "y": y.tolist(), "site": [sites[index] for index in site]}
     values["level"] = rng.permutation((levels * rows)[:rows]).tolist()
+    values["rating"] = np.digitize(y, [-1, 0, 1]).tolist()
     trials = {"y": rng.normal(size=len(sites)).tolist(), "se": [0.3] * len(sites), "site": sites}
     data = {
         "d": {"values": values, "labels": {"x": x_label, "y": y_label}},
@@ -75,6 +79,7 @@ def research(rng):
         "m": regression | {"data": "d", "formula": "y ~ x + level + (1|site)"},
         "meta": regression | {"data": "trials", "formula": "y ~ 1 + (1|site)", "se": "se"},
         "known": regression | {"data": "simulated", "formula": "y ~ x", "priors": priors, "labels": {"x": x_label}},
+        "rated": regression | {"data": "d", "formula": "rating ~ x", "family": "ordinal"},
         "coin": coin,
         "sceptic": coin | {"prior": "beta(9, 9)"},
         "walker": coin | {"method": "metropolis", "draws": 500},
@@ -92,6 +97,7 @@ def research(rng):
     figures["truth"] = {"kind": "truth", "model": "known"}
     figures["violin"] = {"kind": "violin", "data": "d", "column": "y", "group": "level"}
     figures["overlay"] = {"kind": "overlay", "models": ["coin", "sceptic"], "labels": {"sceptic": title}, "prior": True}
+    figures["latent"] = {"kind": "latent", "model": "rated", "by": "x"}
     figures["walk"] = {"kind": "walk", "model": "walker"}
     figures["savage_dickey"] = {"kind": "savage_dickey", "model": "coin", "value": 0.5}
     for kind in ("loss", "mixture", "sensitivity"):

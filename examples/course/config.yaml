@@ -16,5 +16,7 @@ include:
   - updating.yaml
   - summarising.yaml
   - computing.yaml
+  - regression.yaml
+  - hierarchies.yaml
   - deciding.yaml
   - practising.yaml

@@ -7,7 +7,7 @@ from helpers import ROOT
 
 pytestmark = pytest.mark.slow
 
-# Another number for each figure of the first three lessons.
+# Another number for each figure of the first five lessons.
 CHANGES = {
     "updating.yaml": {
         "[0.001, 0.999]": "[0.2, 0.8]",
@@ -23,6 +23,16 @@ CHANGES = {
         "[1, 2, 3, 4, 5, 6, 7]": str(list(range(1, 13))),
         "trials: 20": "trials: 300",
     },
+    "regression.yaml": {
+        "normal(0, 10)": "normal(0, 3)",
+        "871, 1350]": "871, 800]",
+        "truth: {a: 2}": "truth: {a: -1}",
+        '"mu[drug]": 108': '"mu[drug]": 95',
+        "[4.2, 11.5,": "[14.2, 21.5,",
+        "[0, 2, 6, 10, 12, 16,": "[0, 0, 1, 2, 4, 7,",
+        "[5, 16, 13, 2, 0,": "[0, 1, 3, 12, 20,",
+    },
+    "hierarchies.yaml": {"[28, 8, -3,": "[68, 8, -43,", "week: 4,": "week: -1,"},
 }
 
 
@@ -49,5 +59,5 @@ def test_the_first_lessons_work_with_other_numbers(course):
     course.write("config.yaml", {"style": {"formats": ["svg"]}, "include": list(CHANGES)})
     course.run()
     assert set(course.csv("checks.csv")["status"]) == {"not applicable"}
-    assert len(list(course.path.glob("results/figures/*.svg"))) == 13
+    assert len(list(course.path.glob("results/figures/*.svg"))) == 23
     assert "undefined" not in (course / "results/index.html").read_text().partition("<script")[0]

@@ -112,6 +112,10 @@ class PredictingProblem(Problem):
         """Return the mean outcome of these fitted rows, in their own groups and per trial, as (draw, row)."""
 
     @abstractmethod
+    def densities(self, values: Array, rows: Array, outcomes: Array) -> Array:
+        """Return the density of each of these outcomes in these fitted rows, as (draw, row, outcome)."""
+
+    @abstractmethod
     def basis(self, table: Table) -> Array:
         """Return functions of a table's rows as (row, function). Where they are all smooth, so is the mean."""
 

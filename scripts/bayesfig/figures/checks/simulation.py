@@ -25,8 +25,8 @@ from bayesfig.text.language import N_, _
 PANEL_HEIGHTS = [2.3, 1.9, 1.6, 1.3]  # inches, for one row of panels, for two, for three and for more
 CATEGORY_HEIGHT = 0.25  # inches for each name, where they go down the page
 AXIS_HEIGHT = 0.8  # inches for the x axis and a title or legend
-FORM_HELP = "How to compare the data, drawn alone: `density`, `cumulative`, `shares`, `rootogram`, `survival`, "
-FORM_HELP += "`calibration` or `total`. By default, as suits the outcome."
+FORM_HELP = "How to compare the data, drawn alone: `density`, `curves`, `cumulative`, `shares`, `rootogram`, "
+FORM_HELP += "`survival`, `calibration` or `total`. By default, as suits the outcome."
 SOURCES = {
     "prior": N_("{form} of the observed {outcome} and of data simulated from the prior"),
     "posterior": N_("{form} of the observed {outcome} and of data simulated from the posterior"),
@@ -74,7 +74,7 @@ class SimulationFigure(OutcomeFigure):
         strata = self._strata(model)
         replicates = Replicates.of(model.problem, source, values, canvas.rng, strata)
         shown = replicates
-        if self.form != "calibration":
+        if self.form not in ("calibration", "curves"):
             shown = replicates.on_own_scale()
         if self.form:
             form = forms.FORMS[self.form](canvas, model, shown)

@@ -21,6 +21,7 @@ from bayesfig.text.language import _
 
 FEW_DRAWS = 400  # enough for a centre, and few enough to take for every group at once
 MOST_CELLS = 4_000_000
+STEADY_CELLS = 200_000  # Few groups can afford more draws, and their centres are then good enough to quote.
 NEAREST_TO_A_BOUND = 1e-12
 
 
@@ -67,12 +68,13 @@ class IndexedStudies(Studies):
     def shrunk(self) -> Shrunk:
         """Return what the figure of shrinkage draws."""
         everyone = np.arange(len(self._vector.positions))
-        expected = np.median(self._problem.at(self._as_new(everyone)).expected(self._few), axis=0)
+        values = some_draws(self._values, max(STEADY_CELLS // len(everyone), len(self._few)))
+        expected = np.median(self._problem.at(self._as_new(everyone)).expected(values), axis=0)
         return Shrunk(
             fit=self._fit,
             groups=self._groups,
             raw=self.shown(self._raw.estimates[:, 0]),
-            means=self._few[:, self._vector.positions].mean(axis=0),
+            means=values[:, self._vector.positions].mean(axis=0),
             expected=expected,
             grand_mean=float(expected.mean()),
             draws=lambda levels: self._values[:, self._vector.positions[levels]].astype(float),

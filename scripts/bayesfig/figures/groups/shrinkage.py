@@ -29,7 +29,8 @@ class Shrinkage(OutcomeFigure):
 
     One coefficient gets a row for each group, and two are drawn against each other. They are the groups' own
     intercepts and slopes, not their deviations. A raw estimate is by maximum likelihood, with the model's other
-    parameters at their posterior means. A group with too few rows has none.
+    parameters at their posterior means. A group with too few rows has none. With one coefficient, captions can quote
+    `raw[NAME]` and `pooled[NAME]`.
     """
 
     kind: Literal["shrinkage"]

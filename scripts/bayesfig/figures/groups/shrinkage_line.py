@@ -177,6 +177,9 @@ class LinePlot:
         self.canvas.record("pooled", group=names, x=band.centres, lower=band.lower, upper=band.upper)
         self.canvas.record(_("grand mean"), x=self.grand_mean)
         self.canvas.state({"grand_mean": self.grand_mean, "groups": self.count})
+        if self.count <= marks.MOST_NAMED:
+            for name, raw, pooled in zip(names, self.raw, band.centres, strict=True):
+                self.canvas.state({f"raw[{name}]": raw, f"pooled[{name}]": pooled})
         self.canvas.describe(
             _(
                 "{label}: the raw and the pooled estimates of {count} groups. The pooled ones "

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from bayesfig.core.arrays import Array
+from bayesfig.core.arrays import Array, some_draws
 from bayesfig.figures.estimates import Band
-from bayesfig.figures.posterior import fit_series
+from bayesfig.figures.posterior import fit_marks, fit_series
 from bayesfig.figures.posterior.fit_data import FitData
 from bayesfig.figures.posterior.fit_series import Choices, Series
 from bayesfig.figures.strata import MOST_VALUES, short
@@ -56,8 +56,10 @@ class FitPlot:
         if choices.show != "lines":
             bands = fit_series.bands(self.series, choices, self.values, self.canvas.interval, self.canvas.rng)
         for each in self.series:
-            with self.canvas.layer("data"):
-                dots = self.data.draw(each)
+            dots = []
+            if choices.show_data:
+                with self.canvas.layer("data"):
+                    dots = self.data.draw(each)
             with self.canvas.layer("fit"):
                 handles = self._draw_fit(each, bands)
             if len(self.series) > 1:
@@ -71,10 +73,21 @@ class FitPlot:
         with self.canvas.layer("fit"):
             self._key(self._with_unseen(label), handles)
         if not self.panel:
-            x_label = plain(self.model.column_label(choices.x))
-            self.canvas.describe(
-                _("{y} against {x}: the data, with {fit}.", y=plain(self._y_label()), x=x_label, fit=plain(label))
-            )
+            self._describe(label)
+        with self.canvas.layer("fit"):
+            fit_marks.draw(self.canvas, self.ax, self.problem, choices, self.series, self.values)
+
+    def _describe(self, fit_label: str) -> None:
+        x_label = self.model.column_label(self.choices.x)
+        words = {"y": plain(self._y_label()), "x": plain(x_label), "fit": plain(fit_label)}
+        if self.choices.show_data:
+            self.canvas.describe(_("{y} against {x}: the data, with {fit}.", **words))
+        else:
+            self.canvas.describe(_("{y} against {x}: {fit}.", **words))
+
+    def _lines_of(self, each: Series) -> Array:
+        """Return the curves that are drawn as lines, as (line, point). A summary of them may need many more."""
+        return some_draws(each.centres, self.choices.lines)
 
     def _draw_fit(self, each: Series, bands: list[Band]) -> Handles:
         if bands:
@@ -94,7 +107,7 @@ class FitPlot:
         return each.label
 
     def _draw_lines(self, each: Series) -> Handles:
-        lines = each.centres
+        lines = self._lines_of(each)
         self.canvas.record_lines("line", "draw", each.points, lines, **each.tag)
         self.canvas.state({"lines": len(lines)})
         # The more lines there are, the fainter each is, so that their bundle is always about as dark.
@@ -175,9 +188,10 @@ class FitPlot:
 
     def _lines_label(self) -> str:
         choices = self.choices
-        label = ngettext("{count} credible line", "{count} credible lines", len(self.values))
+        count = min(choices.lines, len(self.values))
+        label = ngettext("{count} credible line", "{count} credible lines", count)
         if choices.draws == "prior":
-            label = ngettext("{count} prior line", "{count} prior lines", len(self.values))
+            label = ngettext("{count} prior line", "{count} prior lines", count)
         is_skewed = self.problem.multiplicative and not self.problem.discrete
         if choices.of == "median":
             return _("{lines} of the median", lines=label)
@@ -192,7 +206,7 @@ class FitPlot:
         if self.choices.show != "lines" or self.choices.draws != "prior":
             return label
         low, high = self.ax.get_ylim()
-        lines = np.hstack([each.centres for each in self.series])
+        lines = np.hstack([self._lines_of(each) for each in self.series])
         unseen = np.count_nonzero((lines.max(axis=1) < low) | (lines.min(axis=1) > high))
         if not unseen:
             return label
@@ -247,7 +261,7 @@ class FitPlot:
         """Keep the data in sight, where a prior's lines span many powers of ten."""
         ax = self.ax
         y = self.data.y
-        drawn = np.concatenate([y, *(each.centres.ravel() for each in self.series)])
+        drawn = np.concatenate([y, *(self._lines_of(each).ravel() for each in self.series)])
         if self.choices.log_y:
             low = max(drawn.min(), y.min() / PRIOR_REACH)
             high = min(drawn.max(), y.max() * PRIOR_REACH)

@@ -39,6 +39,11 @@ class Choices:
     back_transform: bool  # true only if there is a transformation to undo
     log_x: bool
     log_y: bool
+    lines: int
+    show_data: bool
+    plausible: list[float] | None
+    crossing: float | None
+    r_squared: bool
 
     @property
     def panels(self) -> Strata | None:

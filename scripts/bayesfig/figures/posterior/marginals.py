@@ -8,7 +8,7 @@ from pydantic import BeforeValidator, Field
 
 from bayesfig.core import limits
 from bayesfig.core.arrays import generator
-from bayesfig.core.errors import UserError, within
+from bayesfig.core.errors import UserError, require, within
 from bayesfig.core.spec import Interval, Number, Range, Texts, listed
 from bayesfig.exhibits.inputs import Inputs
 from bayesfig.exhibits.listing import Listing, ScaleKey, require_positive
@@ -59,6 +59,7 @@ class PosteriorFigure(ModelFigure):
     show_interval: bool = Field(True, description="Draw the interval as a bar.")
     compare: Number | None = Field(None, description="A value to mark, with the shares on either side.")
     rope: Range | None = Field(None, description="A region of practical equivalence, with the share inside.")
+    rope_for: Texts | None = Field(None, description="The parameters that the ROPE is for; by default all.")
     shade: list[Question] = Field([], description="Ranges to shade, each with `above`, `up_to` or both.")
     grid_lines: bool = Field(False, description="Mark the points of a coarse grid.")
     curve: bool | Literal["auto"] = Field(
@@ -70,6 +71,10 @@ class PosteriorFigure(ModelFigure):
         """Refuse unknown parameters, too many of them, and an exact density where there is none."""
         listing = self._listing(inputs)
         limits.enforce(len(listing.names), limits.PANELS, "panels", "parameter")
+        if self.rope_for and not self.rope:
+            raise UserError("there is no `rope`", "rope_for")
+        for name in self.rope_for or []:
+            require("parameter", name, listing.names, "rope_for")
         if listing.as_ratios:
             require_positive(compare=self.compare, rope=self.rope, xlim=self.xlim)
             if self.centre not in ([], ["median"], DEFAULT_CENTRES):
@@ -107,7 +112,10 @@ class PosteriorFigure(ModelFigure):
             curve.draw_on(axes.pop(0), canvas, inputs)
             canvas.aim(x=axes, y=axes)
         for ax, name in zip(axes, names, strict=True):
-            facts = self._draw_parameter(canvas, ax, fit, listing, name)
+            figure = self
+            if self.rope_for and name not in self.rope_for:
+                figure = self.model_copy(update={"rope": None})
+            facts = figure._draw_parameter(canvas, ax, fit, listing, name)
             if len(names) == 1:
                 canvas.state(facts)
             else:

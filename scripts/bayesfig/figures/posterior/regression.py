@@ -3,13 +3,14 @@
 from dataclasses import replace
 from typing import Literal
 
+import numpy as np
 from matplotlib.axes import Axes
 from pydantic import Field
 
 from bayesfig.core import limits
 from bayesfig.core.arrays import Array, generator, some_draws
 from bayesfig.core.errors import UserError, require
-from bayesfig.core.spec import Range, Text, Texts
+from bayesfig.core.spec import Number, Range, Text, Texts
 from bayesfig.exhibits.inputs import Inputs
 from bayesfig.figures.base import OutcomeFigure
 from bayesfig.figures.posterior import fit_defaults
@@ -71,6 +72,18 @@ class RegressionFigure(OutcomeFigure):
     back_transform: bool = Field(True, description="Draw an outcome such as `log(y)` or `sqrt(y)` as y itself.")
     log_x: bool | None = Field(None, description="A log axis. By default, if x is logged and spans powers of ten.")
     log_y: bool | None = Field(None, description="The same for the outcome. An HDI is then the shortest on that axis.")
+    show_data: bool = Field(True, description="Draw the rows too. Without them, a prior is judged by itself.")
+    plausible: Range | None = Field(
+        None, description="A range of outcomes to shade. `outside` is the share of all lines that leave it."
+    )
+    crossing: Number | None = Field(
+        None,
+        description="Mark the x at which the fit reaches this level, such as a chance of 0.5. Its numbers are named as "
+        "`crossing.median` is, or with several colours as `crossing[male].median`.",
+    )
+    r_squared: bool = Field(
+        False, description="Give `r_squared`, the share of the outcome's variance that the mean fit accounts for."
+    )
 
     @property
     def needs_caveats(self) -> bool:
@@ -81,6 +94,7 @@ class RegressionFigure(OutcomeFigure):
         """Refuse unknown predictors, and options that this model cannot honour."""
         problem = self._problem(inputs)
         self._check_centre(problem, self._choices(problem))
+        self._check_marks(problem, self._choices(problem))
         if self.group == "typical" and not problem.groupings:
             raise UserError(f"'{self.model}' has no groups, such as (1|g) gives, so it has no typical group", "group")
         if self.group == "typical" and self.of == "prediction":
@@ -100,6 +114,8 @@ class RegressionFigure(OutcomeFigure):
 
     def layers(self, inputs: Inputs) -> list[str]:
         """Return the data, and then the fit."""
+        if not self.show_data:
+            return []
         return ["data", "fit"]
 
     def draw(self, canvas: Canvas, inputs: Inputs) -> None:
@@ -153,6 +169,11 @@ class RegressionFigure(OutcomeFigure):
             back_transform=back_transform,
             log_x=self._log_x(problem, x),
             log_y=self._log_y(problem, back_transform),
+            lines=self.count or LINES,
+            show_data=self.show_data,
+            plausible=self.plausible,
+            crossing=self.crossing,
+            r_squared=self.r_squared,
         )
 
     def _x(self, problem: PredictingProblem) -> str:
@@ -242,14 +263,30 @@ class RegressionFigure(OutcomeFigure):
         if choices.of == "mean" and choices.back_transform and has_no_mean:
             raise UserError(f"this model gives no mean on the scale before {problem.outcome}; use `of: median`", "of")
 
+    def _check_marks(self, problem: PredictingProblem, choices: Choices) -> None:
+        """Refuse an R² or a crossing that would mean nothing."""
+        if self.r_squared and (problem.categories or problem.censored is not None or not np.ptp(problem.comparable)):
+            raise UserError("R² needs an outcome that varies, and has no categories or censoring", "r_squared")
+        if self.r_squared and self.draws == "prior":
+            raise UserError("R² is that of the posterior's fit", "r_squared")
+        if self.crossing is None:
+            return
+        if problem.predictors[choices.x].is_factor:
+            raise UserError(f"'{choices.x}' is a factor, so no curve runs along it", "crossing")
+        if choices.show == "intervals" or self.at == "observed":
+            raise UserError("this needs whole curves, so use lines or a ribbon over a range", "crossing")
+        if (problem.has_bounded_mean or problem.categories) and not 0 < self.crossing < 1:
+            raise UserError("a chance lies between 0 and 1, so write 50% as 0.5", "crossing")
+
     def _values(self, draws: Draws, choices: Choices) -> Array:
         """Return the draws to predict from, as (draw, parameter)."""
         values = draws.flat
         if self.draws == "prior":
             assert draws.prior is not None
             values = draws.prior[:, 0].T
-        if choices.show == "lines":
-            return some_draws(values, self.count or LINES).astype(float)
+        has_summary = self.plausible or self.crossing is not None or self.r_squared
+        if choices.show == "lines" and not has_summary:
+            return some_draws(values, choices.lines).astype(float)
         most = MOST_DRAWS
         if choices.categories:
             most = MOST_CATEGORY_DRAWS

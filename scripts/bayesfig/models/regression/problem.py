@@ -249,6 +249,13 @@ class RegressionProblem(PredictingRegression):
         """Return the mean outcome of these rows, in their own groups and per trial, as (draw, row)."""
         return self.family.mean(*self._arguments(values, rows)).T
 
+    def densities(self, values: Array, rows: Array, outcomes: Array) -> Array:
+        """Return the density of each of these outcomes in these rows, in their own groups, as (draw, row, outcome)."""
+        eta, auxiliary = self._arguments(values, rows)
+        size = self.structure.observations.size[rows]
+        logs = [self.family.log_density(eta, auxiliary, np.full(size.shape, y), size) for y in outcomes]
+        return np.exp(logs).T
+
     def probabilities(self, values: Array, rows: Array) -> Array:
         """Return the probability of each of `categories` in these rows' own groups, as (draw, row, category)."""
         return self.family.probabilities(*self._arguments(values, rows)).T

@@ -190,6 +190,13 @@ class StatementsProblem(PredictingStatements):
         """Return new values of the outcome for these rows, in their own levels, as (draw, row)."""
         return density.draw(self._shown_at(rows), self.graph.unpack(values), len(values), rng).T
 
+    def densities(self, values: Array, rows: Array, outcomes: Array) -> Array:
+        """Return the density of each of these outcomes in these rows, in their own levels, as (draw, row, outcome)."""
+        shown = self._shown_at(rows)
+        distribution = shown.law.distribution(shown.evaluation(self.graph.unpack(values)))
+        shape = (len(rows), len(values))
+        return np.exp([distribution.log_density(np.full(shape, y)) for y in outcomes]).T
+
     def given(self, observed: Array) -> Problem:
         """Return the same priors and design, with other values of the outcome."""
         return self._with(simulation.observing(self.graph, self.shown.name, observed[self.shown.rows]))

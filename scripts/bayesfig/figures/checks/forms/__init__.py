@@ -7,7 +7,7 @@ import numpy as np
 from bayesfig.core.errors import UserError
 from bayesfig.figures.checks.forms import bins
 from bayesfig.figures.checks.forms.base import Form
-from bayesfig.figures.checks.forms.curves import Cumulative, Densities
+from bayesfig.figures.checks.forms.curves import CredibleCurves, Cumulative, Densities
 from bayesfig.figures.checks.forms.fitted import Calibration
 from bayesfig.figures.checks.forms.frequencies import Rootogram, Shares
 from bayesfig.figures.checks.forms.survival import Survival
@@ -18,10 +18,11 @@ from bayesfig.models.base import Problem
 from bayesfig.models.predicting import PredictingProblem
 from bayesfig.plotting.outlines import are_whole
 
-FormName = Literal["density", "cumulative", "shares", "rootogram", "survival", "calibration", "total"]
+FormName = Literal["density", "curves", "cumulative", "shares", "rootogram", "survival", "calibration", "total"]
 
 FORMS: dict[str, type[Form]] = {
     "density": Densities,
+    "curves": CredibleCurves,
     "cumulative": Cumulative,
     "shares": Shares,
     "rootogram": Rootogram,
@@ -65,8 +66,10 @@ def check_form(name: FormName, problem: Problem) -> None:
     """Refuse a form that cannot show this outcome, or would mislead."""
     if is_censored(problem) and name != "survival":
         raise UserError(f"'{problem.outcome}' is censored, and only `survival` allows for that", "form")
-    if name == "calibration" and not isinstance(problem, PredictingProblem):
-        raise UserError("`calibration` needs a regression or statements", "form")
+    if name in ("calibration", "curves") and not isinstance(problem, PredictingProblem):
+        raise UserError(f"`{name}` needs a regression or statements", "form")
+    if name == "curves" and not _has_a_density(problem):
+        raise UserError(f"'{problem.outcome}' has counts, categories or exact zeros, so it has no curve", "form")
     if isinstance(problem, PredictingProblem) and problem.categories:
         if not problem.ordered and name not in ("shares", "rootogram"):
             raise UserError(f"the categories of '{problem.outcome}' have no order, so use `shares`", "form")
@@ -74,6 +77,12 @@ def check_form(name: FormName, problem: Problem) -> None:
             raise UserError(f"'{problem.outcome}' is a rating, so use `shares`", "form")
     elif name in ("shares", "rootogram") and not _can_be_counted(problem):
         raise UserError(f"'{problem.outcome}' takes too many values for `{name}`; try `density`", "form")
+
+
+def _has_a_density(problem: Problem) -> bool:
+    assert problem.observed is not None
+    has_zeros = problem.outcome_bounds[0] == 0 == problem.observed.min()
+    return not (problem.discrete or problem.categories or has_zeros)
 
 
 def _can_be_counted(problem: Problem) -> bool:

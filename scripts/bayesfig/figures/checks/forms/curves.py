@@ -5,10 +5,11 @@ from functools import cached_property
 import numpy as np
 from matplotlib.axes import Axes
 
-from bayesfig.core.arrays import Array
+from bayesfig.core.arrays import Array, some_draws
 from bayesfig.figures.checks.forms.base import Form, Plot, a_few
 from bayesfig.figures.checks.forms.frequencies import INTERVAL_STYLE
 from bayesfig.plotting import marks, scales, theme
+from bayesfig.plotting.outlines import are_whole
 from bayesfig.stats import summaries
 from bayesfig.text.language import N_, _
 
@@ -21,6 +22,8 @@ FURTHEST_DECADES = 4  # A log axis shows no more powers of ten than this beyond 
 TALLEST_PEAK = 2.5  # A replicate's density is cut off at this multiple of the data's, which it would otherwise dwarf.
 LEAST_SEEN = 0.02  # A density with less of its area in view cannot be seen.
 NARROWEST = 1e-9  # as a share of the axis; a kernel estimate of anything narrower is lost in rounding
+MOST_AVERAGED_ROWS = 500  # The mean of so many densities is that of all rows, to the eye.
+MOST_BINS = 40
 ZERO_AXES = (-0.3, 0, 0.14, 1)  # left, bottom, width and height, in units of the density's axes
 
 
@@ -101,6 +104,49 @@ class Cumulative(Curves):
         self.draw_lines(plot, x, simulated)
         self.finish_x_axis(plot.ax)
         plot.ax.set(ylabel=_("Share of rows up to this value"), ylim=(0, 1.02))
+
+
+class CredibleCurves(Curves):
+    """A histogram of the data, under the model's own density at each of a few draws.
+
+    Where rows differ, a curve is the mean of their densities.
+    """
+
+    title = N_("Densities")
+    shares_y_axis = True
+
+    def draw(self, plot: Plot) -> None:
+        """Draw the histogram and the curves."""
+        replicates = plot.replicates
+        problem = self.model.predicting
+        places = np.linspace(*self.view, CURVE_POINTS)
+        x = self.from_axis(places)
+        rows = some_draws(replicates.rows, MOST_AVERAGED_ROWS)
+        with np.errstate(all="ignore"):
+            curves = np.nan_to_num(problem.densities(a_few(replicates.values), rows, x).mean(axis=1), posinf=0)
+        if self.is_log:
+            curves *= x * np.log(10)
+
+        heights, edges = np.histogram(self.to_axis(replicates.observed), self._edges, density=True)
+        edges = self.from_axis(edges)
+        self.key(plot, self.data_label(), *marks.histogram(plot.ax, edges, heights, theme.FAINT))
+        self.canvas.record("observed", lower=edges[:-1], upper=edges[1:], y=heights, **plot.tag)
+        self.draw_lines(plot, x, curves)
+        self.finish_x_axis(plot.ax)
+        top = 1.03 * np.clip(curves.max(), heights.max(), TALLEST_PEAK * heights.max())
+        self._top = max(self._top, top)
+        plot.ax.set(ylim=(0, self._top), ylabel=_("Density, per power of ten") if self.is_log else _("Density"))
+
+    _top = 0.0  # of the y axis, which the panels share
+
+    @cached_property
+    def _edges(self) -> Array:
+        """The bins of all the panels, as the x axis spaces them."""
+        observed = self.to_axis(self.whole.observed)
+        count = len(np.histogram_bin_edges(observed, "auto")) - 1
+        if not self.is_log and are_whole(observed) and np.ptp(observed) < MOST_BINS:
+            return np.arange(observed.min() - 0.5, observed.max() + 1)
+        return np.histogram_bin_edges(observed, min(count, MOST_BINS))
 
 
 class Densities(Curves):

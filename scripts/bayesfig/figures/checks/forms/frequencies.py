@@ -37,6 +37,16 @@ class Shares(Form):
         self.key(plot, self.interval_label, *intervals)
         self._finish_axes(plot)
 
+    def draw_in_colours(self, plot: Plot, colours: list[str]) -> None:
+        """Draw the same with a colour for each bar."""
+        style = replace(THIN_STYLE, colour=theme.INK, marker_size=0.75)
+        [bars], intervals = self._draw_bars(plot, 0, BAR_WIDTH, theme.FAINT, style)
+        bars.set(facecolor=colours)
+        sample = marks.bars(plot.ax, np.zeros(0), np.zeros(0), 0, colours[len(colours) // 2])
+        self.key(plot, self.data_label(), *sample)
+        self.key(plot, self.interval_label, *intervals)
+        self._finish_axes(plot)
+
     def overlay(self, plots: dict[str, Plot], colours: list[str]) -> None:
         """Draw several strata side by side on one axes. Each has its label in the legend."""
         width = BAR_WIDTH / len(plots)

@@ -81,7 +81,8 @@ class FixedEffects(Term):
         for term, columns in self.terms.items():
             keys[term] = [self.names[column] for column in columns]
             function = term.partition("(")[0]
-            if functions[function] == 1 and len(columns) > 1:
+            is_basis = len(columns) > 1 or keys[term] == [f"{term}[1]"]
+            if functions[function] == 1 and is_basis:
                 keys[function] = keys[term]
         return keys | super().prior_keys
 

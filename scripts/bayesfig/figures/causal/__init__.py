@@ -1,0 +1,1 @@
+"""Causal graphs, and what adjusting for a variable does to a slope."""
