@@ -77,9 +77,8 @@ class Picture:
     def _bends(self) -> dict[Edge, float]:
         places = self.places * self._cell
         index = self.graph.nodes.index
-        return {
-            edge: layout.least_bend(places, self._reach - CLEARANCE, *map(index, edge)) for edge in self.graph.edges
-        }
+        reach = self._node / 2
+        return {edge: layout.least_bend(places, reach, *map(index, edge)) for edge in self.graph.edges}
 
     @cached_property
     def _extent(self) -> Array:
