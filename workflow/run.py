@@ -186,8 +186,8 @@ class Run:
             say(f"\nResults are in {self.plan.folder.root.resolve()}. Open {self.plan.folder.gallery}")
             for exercise in self.plan.exercises:
                 if self._in_dag.intersection(exercise.jobs):
-                    key = self.plan.folder.answer_key(exercise.name, "html")
-                    say(f"The folders to hand out are in {self.plan.folder.handouts(exercise.name)}. The key is {key}")
+                    page = self.plan.folder.answer_key(exercise.name, "html")
+                    say(f"The folders to hand out are in {self.plan.folder.handouts(exercise.name)}. The key: {page}")
         if any(not job.scope for job in behind):
             say("Not all of them are current; the gallery marks which.")
         if any(job.scope for job in behind):

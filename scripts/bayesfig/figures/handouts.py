@@ -14,7 +14,7 @@ def layers_to_keep(figure: Figure, inputs: Inputs, asked: list[str] | None) -> l
         return None
     layers = figure.layers(inputs)
     sections = {section for section, _name, _place in figure.references()}
-    if sections == {"data"} and not (layers or asked or figure.files()):
+    if sections == {"data"} and asked is None and not (layers or figure.files()):
         return None
     if not layers or len(figure.parts()) > 1:
         raise UserError(
@@ -26,6 +26,8 @@ def layers_to_keep(figure: Figure, inputs: Inputs, asked: list[str] | None) -> l
         for layer in asked:
             require("layer", layer, [*layers, ALL])
         kept = [layer for layer in layers if layer in asked or ALL in asked]
+    if not kept and "xlabel" in figure.refuses:
+        raise UserError(f"nothing of it would be left. Name some of its layers under `keep`: {', '.join(layers)}")
     is_prior_alone = bool(kept) and DATA not in kept and set(kept) <= set(GIVEN)
     if is_prior_alone and figure.xlim is None and "xlim" not in figure.refuses:
         raise UserError("give this figure `xlim`. Its own range is chosen to suit the posterior, and would show it")

@@ -13,6 +13,7 @@ from matplotlib.ticker import FixedLocator, NullLocator
 
 from bayesfig.plotting.layers import marks_of, titles
 from bayesfig.plotting.record import Page
+from bayesfig.plotting.shape import HEADROOM
 from bayesfig.text.language import _
 
 DATA = "data"
@@ -72,19 +73,27 @@ def _rescale(page: Page, axes: list[Axes], *, has_data: bool) -> None:
     """A range that suits the answer would show it, so fit each to the data, or leave it without numbers."""
     for ax in axes:
         ax.relim()
-    sides: tuple[Literal["x", "y"], ...] = ("x", "y")
     for ax in axes:
-        for side, axis in zip(sides, (ax.xaxis, ax.yaxis), strict=True):
-            sharing = getattr(ax, f"get_shared_{side}_axes")().get_siblings(ax)
-            if any(getattr(other, f"{side}axis") in page.limited for other in sharing):
-                continue
-            is_empty = not any(map(marks_of, sharing))
-            if is_empty or not has_data:
-                _without_numbers(axis)
-            if not is_empty and not isinstance(axis.get_major_locator(), FixedLocator):
-                ax.autoscale(axis=side)
-                if side == "y" and not has_data and min(other.dataLim.y0 for other in sharing) == 0:
-                    ax.set_ylim(bottom=0)
+        for axis in (ax.xaxis, ax.yaxis):
+            _rescale_axis(page, ax, axis, has_data=has_data)
+
+
+def _rescale_axis(page: Page, ax: Axes, axis: Axis, *, has_data: bool) -> None:
+    side: Literal["x", "y"] = "x" if axis is ax.xaxis else "y"
+    sharing = getattr(ax, f"get_shared_{side}_axes")().get_siblings(ax)
+    if any(getattr(other, f"{side}axis") in page.limited for other in sharing):
+        return
+    is_empty = not any(map(marks_of, sharing))
+    if is_empty or not has_data:
+        _without_numbers(axis)
+    if is_empty or isinstance(axis.get_major_locator(), FixedLocator):  # Categories keep their places.
+        return
+    lowest = min(other.dataLim.y0 for other in sharing)
+    is_density = side == "y" and not has_data and ax.get_ylim()[0] <= 0 <= lowest
+    if is_density:
+        ax.set_ylim(0, HEADROOM * max(other.dataLim.y1 for other in sharing) or 1)
+    else:
+        ax.autoscale(axis=side)
 
 
 def _without_numbers(axis: Axis) -> None:

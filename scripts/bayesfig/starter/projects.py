@@ -52,7 +52,7 @@ def create(folder: Path, configs: dict[str, str], copies: dict[str, Path]) -> No
 def create_from_template(folder: Path, name: str) -> None:
     """Write a copy of a project that ships with bayesfig."""
     source, patterns = TEMPLATES[name]
-    copies = {}
+    copies: dict[str, Path] = {}
     for pattern in patterns:
         copies |= {str(path.relative_to(source)): path for path in source.glob(pattern) if path.is_file()}
     configs = {}

@@ -95,7 +95,7 @@ class ExercisePlan:
             if target[0] in sections:
                 for name in (target[1], origin[1]):
                     by_name.setdefault(name, {})[target] = None
-        found = []
+        found: list[Key] = []
         for index, name in enumerate(getattr(self._exercise, key)):
             with within(key, index):
                 require(" or ".join(section.removesuffix("s") for section in sections), name, by_name)
