@@ -19,7 +19,8 @@ from bayesfig.config.exercises import Exercise
 from bayesfig.config.includes import Document
 from bayesfig.config.schema import schema_text
 from bayesfig.config.sections import Section
-from bayesfig.core.spec import GALLERY_KEYS, Expectation, Listed, Spec, kinds_in, without
+from bayesfig.core.kinds import kinds_in
+from bayesfig.core.spec import GALLERY_KEYS, Expectation, Listed, Spec, without
 from bayesfig.data.dataset import DataSet
 from bayesfig.data.design import DesignColumn
 from bayesfig.data.reading import Reading

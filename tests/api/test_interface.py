@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 import statsmodels.formula.api as smf
 from bayesfig.config.declaration import AnyFigure
-from bayesfig.core.spec import kinds_in
+from bayesfig.core.kinds import kinds_in
 from drawing import QUICK
 from helpers import ROOT
 from matplotlib.figure import Figure

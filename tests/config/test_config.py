@@ -1,11 +1,17 @@
 import json
 import subprocess
 import sys
+from typing import get_args
 
 import jsonschema
 import pytest
+from bayesfig.config import declaration
 from bayesfig.config.schema import json_schema
 from bayesfig.config.source import Source
+from bayesfig.core.kinds import kinds_in
+from bayesfig.models.kinds import AnyModel
+from bayesfig.studies.kinds import AnyStudy
+from bayesfig.tables.kinds import AnyTable
 from helpers import ROOT
 
 BASE = """\
@@ -125,3 +131,9 @@ def test_the_schema_accepts_the_textbook_and_catches_a_typo():
 
 def test_generated_files_are_in_step_with_the_code():
     subprocess.run([sys.executable, ROOT / "docs/generate.py", "--check"], check=True)
+
+
+@pytest.mark.parametrize("annotated", [declaration.AnyFigure, AnyModel, AnyStudy, AnyTable])
+def test_each_kind_is_listed_under_its_own_name(annotated):
+    for kind, spec in kinds_in(annotated).items():
+        assert get_args(spec.model_fields["kind"].annotation) == (kind,)

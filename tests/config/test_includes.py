@@ -27,7 +27,7 @@ def test_entries_stand_where_their_file_is_included_and_each_file_is_read_once(f
 def test_the_including_file_has_the_last_word_on_settings(folder, text):
     folder.write("a.yaml", "seed: 2\nstyle: {theme: print}").write("b.yaml", "seed: 3\nstyle: {dpi: 100}")
     config, _ = config_of(folder, text)
-    assert (config.seed, config.style.theme, config.style.dpi) == (5, "print", 100)
+    assert (config.seed, config.style.theme.base, config.style.dpi) == (5, "print", 100)
 
 
 def test_a_path_is_relative_to_the_file_that_it_is_written_in(folder):

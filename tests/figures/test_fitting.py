@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from bayesfig.core.arrays import generator
 from bayesfig.core.errors import UserError
-from bayesfig.core.spec import kinds_in
+from bayesfig.core.kinds import kinds_in
 from bayesfig.figures import rendering
 from bayesfig.figures.kinds import AnyPanel
 from bayesfig.plotting import theme

@@ -12,7 +12,8 @@ from bayesfig.api.arguments import declared
 from bayesfig.config.declaration import AnyFigure
 from bayesfig.core.arrays import generator
 from bayesfig.core.errors import UserError, require
-from bayesfig.core.spec import Spec, kinds_in
+from bayesfig.core.kinds import kinds_in
+from bayesfig.core.spec import Spec
 from bayesfig.data.table import Table
 from bayesfig.exhibits.inputs import Inputs
 from bayesfig.figures import rendering

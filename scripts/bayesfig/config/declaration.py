@@ -9,13 +9,13 @@ from pydantic import AfterValidator, Field, ValidationError, model_validator
 from bayesfig.config.exercises import Exercise
 from bayesfig.config.sections import AnySection
 from bayesfig.core.errors import UserError, require
+from bayesfig.core.kinds import Kinds
 from bayesfig.core.spec import Interval, Name, Seed, Spec, Text, Texts
 from bayesfig.core.validation import first_mistake
 from bayesfig.data.dataset import DataSet
+from bayesfig.exhibits.base import Exhibit
 from bayesfig.exhibits.inputs import Inputs, Results
-from bayesfig.figures.five_steps import FiveSteps
-from bayesfig.figures.kinds import PanelKinds
-from bayesfig.figures.panels import Panels
+from bayesfig.figures.kinds import KINDS as PANEL_KINDS
 from bayesfig.models.kinds import AnyModel
 from bayesfig.plotting.style import Style
 from bayesfig.reports.manuscript.options import ManuscriptKey
@@ -26,7 +26,8 @@ from bayesfig.text.catalogues import LanguageName, Phrases
 from bayesfig.text.labels import Label
 from bayesfig.text.language import Language
 
-AnyFigure = Annotated[PanelKinds | Panels | FiveSteps, Field(discriminator="kind")]
+COMPOUND_KINDS = {"panels": "bayesfig.figures.panels:Panels", "workflow": "bayesfig.figures.five_steps:FiveSteps"}
+AnyFigure = Annotated[Exhibit, Kinds(PANEL_KINDS | COMPOUND_KINDS)]
 DEFAULT_RESULTS = "results"
 SECTIONS = ("data", "models", "studies", "figures", "tables")
 

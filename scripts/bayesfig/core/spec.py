@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from fractions import Fraction
 from pathlib import Path
-from typing import Annotated, Any, ClassVar, Literal, get_args
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationInfo, model_validator
 
@@ -195,9 +195,3 @@ class Listed(Spec):
         if self.remark is None or self.remark.spec not in (None, fingerprint):
             return caption
         return f"{(caption or '').strip()} {translated(self.remark.text)}".strip()
-
-
-def kinds_in(union: Any) -> dict[str, type[Spec]]:
-    """Return the classes of an annotated union of kinds, such as `AnyModel`, by the value of their `kind` key."""
-    members = get_args(get_args(union)[0])
-    return {get_args(member.model_fields["kind"].annotation)[0]: member for member in members}

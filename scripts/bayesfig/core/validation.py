@@ -6,7 +6,7 @@ from textwrap import shorten
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from bayesfig.core.errors import UserError, nearest, unknown
+from bayesfig.core.errors import UserError, unknown
 
 LONGEST_VALUE_SHOWN = 60  # characters
 
@@ -25,10 +25,6 @@ def first_mistake(error: ValidationError) -> UserError:
         return UserError(str(cause), *place, *cause.place)
 
     match finding["type"]:
-        case "union_tag_invalid":
-            return UserError(unknown("kind", context["tag"], _quoted(context["expected_tags"])), *place, "kind")
-        case "union_tag_not_found":
-            return UserError(_missing_kind(finding["input"]), *place)
         case "literal_error":
             return UserError(unknown("value", finding["input"], _quoted(context["expected"])), *place)
         case "missing":
@@ -41,14 +37,6 @@ def _quoted(text: str) -> list[str]:
     return re.findall("'(.*?)'", text)
 
 
-def _missing_kind(given: object) -> str:
-    if isinstance(given, dict):
-        for key in given:
-            if nearest(key, ["kind"]):
-                return f"`kind:` is missing. Did you mean it by {key!r}?"
-    return "`kind:` is missing"
-
-
 def _wrong_value(finding: ErrorDetails) -> str:
     message = finding["msg"].replace("Input", "this", 1)
     message = message.replace("valid integer", "whole number").replace("valid ", "")
@@ -56,6 +44,11 @@ def _wrong_value(finding: ErrorDetails) -> str:
         message = "this should be a mapping of keys to values"
     if "not " in message:  # It says already what was given.
         return message
-    if finding["input"] is None:
-        return f"{message}, not nothing"
-    return f"{message}, not {shorten(repr(finding['input']), LONGEST_VALUE_SHOWN, placeholder='…')}"
+    return f"{message}, not {shown(finding['input'])}"
+
+
+def shown(value: object) -> str:
+    """Return a value from the config as a message gives it."""
+    if value is None:
+        return "nothing"
+    return shorten(repr(value), LONGEST_VALUE_SHOWN, placeholder="…")

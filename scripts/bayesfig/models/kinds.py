@@ -1,14 +1,16 @@
-"""Every kind of model."""
+"""Every kind of model. A new kind needs one line here, and the manual follows this order."""
 
 from typing import Annotated
 
-from pydantic import Field
+from bayesfig.core.kinds import Kinds
+from bayesfig.models.base import Model
 
-from bayesfig.models.custom import Custom
-from bayesfig.models.hypotheses import Hypotheses
-from bayesfig.models.plain import Plain
-from bayesfig.models.proportion import Proportion
-from bayesfig.models.regression.model import Regression
-from bayesfig.models.statements.model import Statements
-
-AnyModel = Annotated[Regression | Statements | Proportion | Hypotheses | Plain | Custom, Field(discriminator="kind")]
+KINDS = {
+    "regression": "bayesfig.models.regression.model:Regression",
+    "statements": "bayesfig.models.statements.model:Statements",
+    "proportion": "bayesfig.models.proportion:Proportion",
+    "hypotheses": "bayesfig.models.hypotheses:Hypotheses",
+    "distribution": "bayesfig.models.plain:Plain",
+    "custom": "bayesfig.models.custom:Custom",
+}
+AnyModel = Annotated[Model, Kinds(KINDS)]

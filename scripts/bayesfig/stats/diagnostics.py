@@ -14,7 +14,6 @@ from functools import lru_cache
 from math import inf, log10
 
 import numpy as np
-from arviz_stats.base import array_stats
 from scipy.special import ndtri
 
 from bayesfig.core.arrays import CELLS_IN_CACHE, Array
@@ -171,4 +170,6 @@ class _Halves:
                 return self.count / max(time + max(even, 0), 1 / log10(self.count))
             least_pair = min(least_pair, pair)
             time += 2 * least_pair
+        from arviz_stats.base import array_stats  # It is slow to import, and most fits do without it.
+
         return float(array_stats.ess(self.values[index].astype(float), method="mean"))

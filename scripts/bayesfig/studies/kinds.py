@@ -1,11 +1,13 @@
-"""Every kind of study."""
+"""Every kind of study. A new kind needs one line here, and the manual follows this order."""
 
 from typing import Annotated
 
-from pydantic import Field
+from bayesfig.core.kinds import Kinds
+from bayesfig.studies.base import Study
 
-from bayesfig.studies.calibration import Calibration
-from bayesfig.studies.power import Power
-from bayesfig.studies.sweep import Sweep
-
-AnyStudy = Annotated[Sweep | Calibration | Power, Field(discriminator="kind")]
+KINDS = {
+    "sweep": "bayesfig.studies.sweep:Sweep",
+    "calibration": "bayesfig.studies.calibration:Calibration",
+    "power": "bayesfig.studies.power:Power",
+}
+AnyStudy = Annotated[Study, Kinds(KINDS)]

@@ -1,30 +1,21 @@
-"""Every kind of table."""
+"""Every kind of table. A new kind needs one line here, and the manual follows this order."""
 
 from typing import Annotated
 
-from pydantic import Field
+from bayesfig.core.kinds import Kinds
+from bayesfig.tables.base import TableExhibit
 
-from bayesfig.tables.comparison import Comparison
-from bayesfig.tables.evidence import EvidenceTable
-from bayesfig.tables.hypotheses import HypothesesTable
-from bayesfig.tables.listings import Counts, DataTable
-from bayesfig.tables.loo import Loo
-from bayesfig.tables.power import PowerTable
-from bayesfig.tables.sensitivity import SensitivityTable
-from bayesfig.tables.studies import CalibrationTable, SweepTable
-from bayesfig.tables.summary import Summary
-
-TableKinds = (
-    Summary
-    | Comparison
-    | Loo
-    | EvidenceTable
-    | SensitivityTable
-    | HypothesesTable
-    | Counts
-    | DataTable
-    | SweepTable
-    | CalibrationTable
-    | PowerTable
-)
-AnyTable = Annotated[TableKinds, Field(discriminator="kind")]
+KINDS = {
+    "summary": "bayesfig.tables.summary:Summary",
+    "comparison": "bayesfig.tables.comparison:Comparison",
+    "loo": "bayesfig.tables.loo:Loo",
+    "evidence": "bayesfig.tables.evidence:EvidenceTable",
+    "sensitivity": "bayesfig.tables.sensitivity:SensitivityTable",
+    "hypotheses": "bayesfig.tables.hypotheses:HypothesesTable",
+    "counts": "bayesfig.tables.listings:Counts",
+    "data": "bayesfig.tables.listings:DataTable",
+    "sweep": "bayesfig.tables.studies:SweepTable",
+    "calibration": "bayesfig.tables.studies:CalibrationTable",
+    "power": "bayesfig.tables.power:PowerTable",
+}
+AnyTable = Annotated[TableExhibit, Kinds(KINDS)]

@@ -25,6 +25,8 @@ REGISTRIES = {
 REMEMBERED = paths.CACHE / "imports.json"
 # The fields in which a statement can hold others.
 BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
+# The commonest statements that hold none.
+SIMPLE = (ast.Assign, ast.AnnAssign, ast.Expr, ast.ImportFrom, ast.Return)
 
 
 class Code:
@@ -95,7 +97,8 @@ def _statements(node: ast.AST) -> Iterator[ast.AST]:
     for block in BLOCKS:
         for statement in getattr(node, block, ()):
             yield statement
-            yield from _statements(statement)
+            if not isinstance(statement, SIMPLE):
+                yield from _statements(statement)
 
 
 def _assets(folder: Path) -> Iterator[Path]:
