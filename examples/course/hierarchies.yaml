@@ -91,8 +91,8 @@ figures:
       together.
     caption: >
       Each ring is the line through one pupil's scores alone, and its dot is that line after pooling. The ellipses
-      describe the population that the {groups:.0f} pupils come from. Its average pupil starts at {grand_mean.x:.0f}, and
-      gains {grand_mean.y:.1f} a week.
+      describe the population that the {groups:.0f} pupils come from. Its average pupil starts at {grand_mean.x:.0f},
+      and gains {grand_mean.y:.1f} a week.
     remark: >
       The pupils who are furthest out move most. They do not head straight for the centre, because a line that starts
       too low must climb too fast to fit the same scores, and pooling corrects both at once.

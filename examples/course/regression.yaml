@@ -197,7 +197,7 @@ figures:
       Each line is one draw from a prior, and the band holds the heights that an adult could have. On the left,
       {a.outside:%} of the prior's lines leave the band. On the right, {b.outside:%} do.
     remark: >
-      The vague prior is not neutral: it expects people who are taller than a house or shorter than nothing. The other
+      The vague prior is not neutral: it expects people who are four metres tall, or shorter than nothing. The other
       says only that adults are about 165 cm tall, and that heavier ones tend to be taller.
     expect:  # within four Monte Carlo errors
       - {values: {a.outside: 0.829}, tolerance: 0.024, source: quadrature}
@@ -208,7 +208,14 @@ figures:
     columns: 3
     ylim: [-200, 2600]
     panels:
-      - &curve {kind: regression, model: degree_1, title: Degree 1, show: ribbon, of: mean, r_squared: true, legend: none}
+      - &curve
+        kind: regression
+        model: degree_1
+        title: Degree 1
+        show: ribbon
+        of: mean
+        r_squared: true
+        legend: none
       - {<<: *curve, model: degree_3, title: Degree 3}
       - {<<: *curve, model: degree_5, title: Degree 5}
     source: regression
@@ -253,14 +260,22 @@ figures:
       The fork and the pipe show the same pattern, yet one needs adjusting and the other must not have it. The data
       alone cannot say which you have.
     # These slopes are zero in the worlds themselves. A sample of 200 gives each with a standard error below 0.1.
-    expect: {values: {a.after.median: 0, b.after.median: 0, c.before.median: 0}, tolerance: 0.3, source: simulated truth}
+    expect:
+      values: {a.after.median: 0, b.after.median: 0, c.before.median: 0}
+      tolerance: 0.3
+      source: simulated truth
 
   two_groups:
     kind: panels
     columns: 1
     panels:
       - {kind: predictive, model: robust, form: curves, by: group}
-      - {kind: posterior, model: robust, parameter: [difference, effect], centre: median, rope: [-0.1, 0.1], rope_for: effect}
+      - kind: posterior
+        model: robust
+        parameter: [difference, effect]
+        centre: median
+        rope: [-0.1, 0.1]
+        rope_for: effect
     source: regression
     heading: Comparing two groups
     intro: |
@@ -367,8 +382,8 @@ tables:
       Higher is better. Degree 1 scores {degree_1.elpd:.1f}, degree 3 scores {degree_3.elpd:.1f}, and degree 5 scores
       {degree_5.elpd:.1f}. Judge each difference against its standard error.
     remark: >
-      The straight line fits worst and predicts best. But seven skulls are few, and its lead is no more than about one
-      standard error.
+      The straight line fits worst and predicts best. But seven skulls are few, and its lead over degree 5 is less
+      than one standard error.
     # Given sigma, each model is normal, so a score is a ratio of two integrals over sigma. Each sum has a Monte Carlo
     # error of about 0.1.
     expect:

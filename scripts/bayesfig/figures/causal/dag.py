@@ -133,9 +133,10 @@ class Dag(Figure):
             width = max(room.width - SLOPES_WORDS[0], LEAST_ROOM)
             height *= room.height / (height + self._other_height(picture))
         canvas.aim(x=[slopes_ax], y=[slopes_ax])
-        picture.draw(canvas, graph_ax, (width, height))
-        if self._unobserved(inputs) or self.adjusted:  # The slope's own entry names what the models adjust for.
-            picture.key(canvas, graph_ax)
+        with canvas.layer("graph"):
+            picture.draw(canvas, graph_ax, (width, height))
+            if self._unobserved(inputs) or self.adjusted:  # The slope's own entry names what the models adjust for.
+                picture.key(canvas, graph_ax)
         with canvas.layer("slopes"):
             adjustment.draw(canvas, slopes_ax, *map(inputs.fit, self.models))
 

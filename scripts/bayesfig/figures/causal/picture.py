@@ -126,7 +126,7 @@ class Picture:
 
     def key(self, canvas: Canvas, ax: Axes) -> None:
         """Explain the marked nodes in the legend."""
-        for role, marker in (("unobserved", "o"), ("adjusted", "s")):
+        for role, marker in zip(KEYS, "os", strict=True):
             if role in self.roles.values():
                 style = self._style(role, is_focus=False)
                 del style["boxstyle"]

@@ -98,7 +98,7 @@ class Adjustment:
     def _draw_line(
         self, canvas: Canvas, ax: Axes, fit: FittedModel, ends: Array, held: dict, colour: str, layer: str
     ) -> Handles:
-        points = np.linspace(*ends, POINTS)
+        points = np.linspace(ends[0], ends[1], POINTS)
         draws = Curve(fit.predicting, {self.exposure: points} | held).expected(_values(fit))
         band = Band.of(draws, canvas.interval, bounded=True).steadied(draws)
         marks.ribbon(ax, points, band.lower, band.upper, colour)

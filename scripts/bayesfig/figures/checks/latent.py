@@ -6,6 +6,7 @@ The noise has the distribution function that is the inverse of the link. Liddell
 data with metric models: what could possibly go wrong?".
 """
 
+import math
 from itertools import pairwise
 from typing import Literal
 
@@ -37,6 +38,7 @@ MOST_STRATA = 12
 MOST_COLUMNS = 3
 PAIR_HEIGHT = 3.7  # inches, of a curve and its shares
 NARROWEST_PAIR = 1.45  # inches
+MARGINS = 0.4  # inches, beside each plot
 MOST_ROWS = 300  # A stratum's curve is the mean of so many rows' curves.
 MOST_DRAWS = 2_000
 POINTS = 60  # between two thresholds
@@ -65,7 +67,7 @@ class LatentFigure(ModelFigure):
     def natural_size(self, inputs: Inputs) -> Size:
         """Return the size of a curve over its shares, for each stratum."""
         count = len(self._strata(inputs.model(self.model)) or [None])
-        rows = -(-count // _columns(count))
+        rows = math.ceil(count / _columns(count))
         return (SINGLE[0] if count == 1 else FULL_WIDTH), rows * PAIR_HEIGHT + LEGEND_HEIGHT
 
     def layers(self, inputs: Inputs) -> list[str]:
@@ -80,7 +82,7 @@ class LatentFigure(ModelFigure):
         columns = int(np.clip(canvas.width // NARROWEST_PAIR, 1, _columns(count)))
         if canvas.room.is_fixed and canvas.width > canvas.room.height:
             columns = min(count, 2 * MOST_COLUMNS)
-        rows = -(-count // columns)
+        rows = math.ceil(count / columns)
         canvas.room.ask_for(rows * PAIR_HEIGHT + LEGEND_HEIGHT)
         grid = canvas.grid(2 * rows, columns)
         uppers, lowers = list(grid[::2].flat), list(grid[1::2].flat)
@@ -90,7 +92,7 @@ class LatentFigure(ModelFigure):
         canvas.aim(x=uppers, y=lowers)
 
         replicates = Replicates.of(fit.problem, "posterior", fit.draws.flat, canvas.rng, strata)
-        curves = _Curves(canvas, fit)
+        curves = _Curves(canvas, fit, columns)
         shares = Shares(canvas, fit, replicates)
         for code, (upper, lower) in enumerate(zip(uppers, lowers, strict=True)):
             plot = Plot(lower, replicates, is_panel=True)
@@ -142,8 +144,9 @@ def _columns(count: int) -> int:
 class _Curves:
     """Draws the hidden quantity's distribution for some rows, on an axis that suits all of them."""
 
-    def __init__(self, canvas: Canvas, fit: FittedModel) -> None:
+    def __init__(self, canvas: Canvas, fit: FittedModel, columns: int) -> None:
         self.canvas = canvas
+        self.columns = columns
         self.fit = fit
         self.problem = fit.problem_as(RegressionProblem, "regression")
         self.values = some_draws(fit.draws.flat, MOST_DRAWS).astype(float)
@@ -191,13 +194,13 @@ class _Curves:
     def _name_parts(self, ax: Axes, cuts: list[float]) -> None:
         """Name each rating between its thresholds, if every name has room there."""
         names = [self.fit.level_label(self.problem.outcome, category) for category in self.problem.categories]
-        points = 72 * theme.scale() * (self.canvas.width / ax.get_subplotspec().get_geometry()[1] - 0.4)
+        points = 72 * theme.scale() * (self.canvas.width / self.columns - MARGINS)
         widths = points * np.diff(cuts) / np.ptp(cuts)
         if any(fonts.width(name, theme.em(0.9)) > width for name, width in zip(names, widths, strict=True)):
             return
         for name, (low, high) in zip(names, pairwise(cuts), strict=True):
-            place = {"transform": ax.get_xaxis_transform(), "ha": "center", "va": "top"}
-            ax.text((low + high) / 2, 0.98, name, fontsize=theme.em(0.9), **place)
+            text = ax.text((low + high) / 2, 0.98, name, ha="center", va="top", fontsize=theme.em(0.9))
+            text.set_transform(ax.get_xaxis_transform())
 
     def _centres(self, rows: Array) -> Array:
         """Return the posterior mean of each row's linear predictor."""

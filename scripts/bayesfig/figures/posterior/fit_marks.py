@@ -1,5 +1,7 @@
 """What a regression figure can add to its fit: R², a plausible range, and where the curves cross a level."""
 
+import math
+
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -17,6 +19,7 @@ from bayesfig.text.numbers import Rounded, as_written, bracketed, decimals_for, 
 MOST_CELLS = 4_000_000  # draws times rows, at once
 MOST_DRAWS = 4_000
 NEARLY_ALL = 0.995  # If fewer curves cross a level, an interval of those that do would be too narrow.
+LABEL_HEIGHT = 0.22  # of the way from the axis to the level, which clears the rows of an outcome of 0 and 1
 CROSSING_STYLE = marks.IntervalStyle(theme.INK, strength=1, width=1.3, marker="o", marker_size=1, zorder=9)
 
 
@@ -47,7 +50,7 @@ def draw(
 def r_squared(problem: PredictingProblem, values: Array) -> float:
     """Return the share of the outcome's variance that the posterior mean of the fit accounts for."""
     values = some_draws(values, MOST_DRAWS).astype(float)
-    blocks = np.array_split(np.arange(problem.rows), -(-problem.rows * len(values) // MOST_CELLS))
+    blocks = np.array_split(np.arange(problem.rows), math.ceil(problem.rows * len(values) / MOST_CELLS))
     fitted = np.concatenate([problem.expected(values, rows).mean(axis=0) for rows in blocks])
     observed = problem.comparable
     weights = problem.frequencies
@@ -94,10 +97,15 @@ def draw_crossing(canvas: Canvas, ax: Axes, level: float, each: Series, prefix: 
     facts = {key: Rounded.to(decimals, summary[key]) for key in ("median", "lower", "upper")}
     median, lower, upper = facts["median"], facts["lower"], facts["upper"]
     handles = marks.intervals(ax, [level], [median], [lower], [upper], CROSSING_STYLE, horizontal=True)
-    ax.plot([median, median], [ax.get_ylim()[0], level], color=each.colour, linewidth=theme.line(0.6))
+    bottom = ax.get_ylim()[0]
+    ax.plot([median, median], [bottom, level], color=each.colour, linewidth=theme.line(0.6))
     label = _("crossing of {level}: median and {interval}", level=words["level"], interval=canvas.interval_label)
     canvas.key(ax, label, *handles)
-    canvas.note(ax, f" {number(median)}", median, ax.get_ylim()[0], ha="left", color=each.colour)
+    height = bottom + LABEL_HEIGHT * (level - bottom)
+    if each.centres[:, -1].mean() > level:  # The label goes on the side where the curves are high above it.
+        canvas.note(ax, f" {number(median)}", median, height, lift=0, ha="left", color=each.colour)
+    else:
+        canvas.note(ax, f"{number(median)} ", median, height, lift=0, ha="right", color=each.colour)
     canvas.record("crossing", x=median, y=level, lower=lower, upper=upper, **each.tag)
     canvas.state(facts, prefix)
     place = f"{number(median)} {bracketed(number(lower), number(upper))}"
