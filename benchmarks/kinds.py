@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pipeline
 from measure import run
-from models import Case
+from simulated import Case
 
 COMMANDS = {"bayesfig": ["bayesfig", "run"], "snakemake": ["snakemake"]}
 REMADE = {

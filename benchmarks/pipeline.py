@@ -6,8 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
+import regressions
 from measure import run, watching
-from models import Case
+from simulated import Case
 
 REPEATS = 3
 BUILD = ["bayesfig", "run"]
@@ -37,8 +38,7 @@ for job in plan.jobs.values():
 def project(folder: Path, case: Case, figures: dict, **more: object) -> Path:
     folder.mkdir(exist_ok=True)
     case.data().to_csv(folder / "data.csv", index=False)
-    model = {key: value for key, value in case.model().items() if key != "priors"}
-    config = {"data": {"d": {"file": "data.csv"}}, "models": {"m": model}, "figures": figures} | more
+    config = {"data": {"d": {"file": "data.csv"}}, "models": {"m": case.model()}, "figures": figures} | more
     (folder / "config.yaml").write_text(json.dumps(config))
     return folder
 
@@ -55,17 +55,19 @@ def alternating(ours: Callable, theirs: Callable, repeats: int = REPEATS) -> tup
     return median(first for first, _ in pairs), median(second for _, second in pairs)
 
 
-def against_bambi(case: Case, peers: Path, folder: Path) -> dict:
+def against_bambi(name: str, peers: Path, folder: Path) -> dict:
     """Both make a summary and three PNGs, from about 10,000 effective draws."""
+    case = regressions.CASES[name]
+    case.data().to_csv(folder / "data.csv", index=False)
     figures = {kind: {"kind": kind, "model": "m"} for kind in ("posterior", "diagnostics", "predictive")}
-    project(folder, case, figures, style={"formats": ["png"], "dpi": 150})
-    formula = case.model()["formula"].replace("y ~", "p(y, n) ~" if case.family == "binomial" else "y ~")
-    command = ["python", Path(__file__).parent / "peers" / "analyse.py", formula, case.family, 2500]
+    config = {"data": {"d": {"file": "data.csv"}}, "models": {"m": case.model().written()}, "figures": figures}
+    (folder / "config.yaml").write_text(json.dumps(config | {"style": {"formats": ["png"], "dpi": 150}}))
+    command = ["python", Path(__file__).parent / "peers" / "analyse.py", case.formula, case.family, 2500]
     run(command, folder, peers)  # fills their caches
     memory = from_nothing(folder, memory=True).megabytes, run(command, folder, peers, memory=True).megabytes
     ours, theirs = alternating(lambda: from_nothing(folder), lambda: run(command, folder, peers))
     times = {"bayesfig (s)": round(ours, 1), "Bambi (s)": round(theirs, 1), "Ratio": round(theirs / ours, 1)}
-    return {"Model": case.name} | times | {"bayesfig (MB)": round(memory[0]), "Bambi (MB)": round(memory[1])}
+    return {"Model": name} | times | {"bayesfig (MB)": round(memory[0]), "Bambi (MB)": round(memory[1])}
 
 
 def _row(task: str, baseline: str, ours: float, theirs: float, target: str) -> dict:
@@ -105,6 +107,12 @@ def textbook(folder: Path) -> list[dict]:
     rows = [_row("The textbook from nothing", "one Python per job", *whole, "≤ 0.4")]
     for task, (ours, aim) in timed.items():
         rows.append(_row(task, "a one-rule Snakefile", *alternating(ours, one_rule, 9), aim))
+    course = folder / "course"
+    run(["bayesfig", "init", course, "--template", "course"], folder)
+    times = alternating(lambda: from_nothing(course), lambda: from_nothing(book), 1)
+    rows.append(_row("The course from nothing", "the textbook", *times, "≤ 3"))
+    times = alternating(lambda: run(["snakemake"], course), one_rule, 9)
+    rows.append(_row("Nothing to do in the course, `snakemake`", "a one-rule Snakefile", *times, "≤ 1.3"))
     with watching(book) as timed_save:
         times = alternating(lambda: timed_save(new_title, "figures/kruschke_2_5"), one_rule, 9)
     return [*rows, _row("Edit a title, `bayesfig watch`", "a one-rule Snakefile", *times, "≤ 1")]

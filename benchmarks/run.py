@@ -10,30 +10,18 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from statistics import geometric_mean
 
-import against_nutpie
 import kinds
 import pipeline
+import regressions
 import sampling
 import textbooks
 from measure import run
-from models import CASES
-from papers import MORE, PAPERS
 
 HERE = Path(__file__).resolve().parent
-PARTS = [
-    "sampling",
-    "papers",
-    "more-papers",
-    "large",
-    "statements",
-    "bambi",
-    "pipeline",
-    "scaling",
-    "kinds",
-    "plain-emcee",
-]
-# One of each family. Bambi has no penalised smooth.
-FOR_BAMBI = list({case.family: case for case in reversed(CASES)}.values())[::-1]
+WITH_PEERS = ["regressions", "levels", "statements", "bambi"]
+PARTS = [*WITH_PEERS, "pipeline", "scaling", "kinds"]
+MODELS = [*regressions.CASES, *textbooks.CASES]
+FOR_BAMBI = ["mtcars", "sleepstudy", "stackloss", "birthwt", "doctors", "quine"]
 
 
 def show(rows: Iterable[dict]) -> list[dict]:
@@ -54,37 +42,34 @@ def scratch(root: str) -> Iterator[Path]:
         yield Path(tempfile.mkdtemp(dir=root))
 
 
+def show_ratios(rows: Iterable[dict]) -> None:
+    if ratios := [row["Ratio"] for row in show(rows)]:
+        print(f"\nGeometric mean of the ratios: {geometric_mean(ratios):.1f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    choices = f"any of {', '.join(PARTS)}, by default all; or single models: {', '.join([*PAPERS, *textbooks.CASES])}"
+    choices = f"any of {', '.join(PARTS)}, by default all; or single models: {', '.join(MODELS)}"
     parser.add_argument("parts", nargs="*", help=choices)
     parser.add_argument("--peers", type=Path, default=HERE / ".peers", help="the peers' environment; made if missing")
     options = parser.parse_args()
     parts, peers, cores = options.parts or PARTS, options.peers.resolve(), sorted(os.sched_getaffinity(0))
-    if unknown := set(parts) - {*PARTS, *PAPERS, *textbooks.CASES}:
+    if unknown := set(parts) - {*PARTS, *MODELS}:
         parser.error(f"no part is called {', '.join(sorted(unknown))}")
-    papers = [name for name in PAPERS if name in parts or ("more-papers" if name in MORE else "papers") in parts]
-    if {"sampling", "bambi", "large", "statements", *PAPERS, *textbooks.CASES} & {
-        *parts,
-        *papers,
-    } and not peers.exists():
+    if {*WITH_PEERS, *MODELS} & {*parts} and not peers.exists():
         run(["micromamba", "create", "--yes", "--prefix", peers, "--file", HERE / "peers/environment.yml"], HERE)
     with tempfile.TemporaryDirectory() as root:
         folders = scratch(root)
         os.sched_setaffinity(0, cores[-1:])
-        if "sampling" in parts:
-            rows = show(sampling.compare(case, peers, next(folders)) for case in CASES)
-            print(f"\nGeometric mean of the ratios: {geometric_mean(row['Ratio'] for row in rows):.1f}")
-        show(against_nutpie.compare(name, peers, next(folders)) for name in papers)
-        if "large" in parts:
-            show(against_nutpie.large(peers, next(folders)))
-        statements = [name for name in textbooks.CASES if name in parts or "statements" in parts]
-        show(textbooks.compare(name, peers, next(folders)) for name in statements)
-        if "plain-emcee" in parts:
-            show([sampling.against_plain_emcee()])
+        names = [name for name in regressions.CASES if name in parts or "regressions" in parts]
+        show_ratios(sampling.compare(name, peers, next(folders)) for name in names)
+        if "levels" in parts:
+            show(sampling.many_levels(peers, next(folders)))
+        names = [name for name in textbooks.CASES if name in parts or "statements" in parts]
+        show_ratios(textbooks.compare(name, peers, next(folders)) for name in names)
         os.sched_setaffinity(0, cores[:2])
         if "bambi" in parts:
-            show(pipeline.against_bambi(case, peers, next(folders)) for case in FOR_BAMBI)
+            show_ratios(pipeline.against_bambi(name, peers, next(folders)) for name in FOR_BAMBI)
         if "pipeline" in parts:
             show([*pipeline.textbook(next(folders)), pipeline.million_rows(next(folders))])
         if "scaling" in parts:
