@@ -56,9 +56,9 @@ def text_of(folder, pdf):
     return " ".join(folder.command("pdftotext", "-layout", pdf, "-").split())
 
 
-def pdflatex(folder, body, ok=True):
+def pdflatex(folder, body, ok=True, preamble=""):
     """Compile a document, and return its words, or else what LaTeX said."""
-    preamble = r"\documentclass{article}\input{results/manuscript/results.tex}"
+    preamble = r"\documentclass{article}\input{results/manuscript/results.tex}" + preamble
     (folder / "paper.tex").write_text(preamble + rf"\begin{{document}}{body}" + "\n" + r"\end{document}")
     (folder / "paper.pdf").unlink(missing_ok=True)
     said = folder.command("pdflatex", "-interaction=nonstopmode", "paper.tex", ok=ok)

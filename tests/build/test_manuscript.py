@@ -81,9 +81,16 @@ def test_a_number_is_citable_only_while_it_is_current(folder):
     assert "not found" in manuscripts.pdflatex(folder, sentence, ok=False)
 
 
+def test_a_figure_gets_the_png_that_word_needs_whatever_its_formats(folder):
+    folder.build(CONFIG.replace("[png]", "[pdf]"))
+    assert "{../figures/f.pdf}" in (folder / "results/manuscript/results.tex").read_text()
+    assert (folder / "results/word/figures_and_tables.docx").is_file()
+    folder.edit("manuscript: true", "")
+    assert "png" not in folder.plan().jobs["figure/f"].suffixes
+
+
 def test_mistakes_are_named(folder):
     assert "manuscript.figures[1]" in folder.mistake(CONFIG.replace("true", "{figures: [g]}"))
-    assert "'f' needs `png`" in folder.mistake(CONFIG.replace("[png]", "[svg]"))
     with pytest.raises(UserError, match=r"numbers\.mine: .*coin\.p\.mean"):
         folder.build(CONFIG.replace("true", '{numbers: {mine: "{coin.p.maen}"}}'))
     with pytest.raises(UserError, match=r"figures\.f\.caption: .*maen"):

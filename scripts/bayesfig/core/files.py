@@ -23,9 +23,11 @@ def _decode_as(content: bytes, encoding: str) -> str:
 def _decode_usual(content: bytes) -> str:
     from bs4.dammit import UnicodeDammit  # Snakemake's own process has no use for it.
 
+    if not content:
+        return ""  # The library would log that it could not be decoded.
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"])
     is_usual = (decoded.original_encoding or "utf").startswith(("utf", "cp1252"))
-    if content and (decoded.contains_replacement_characters or not is_usual):
+    if decoded.contains_replacement_characters or not is_usual:
         raise UserError("it is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8, or give its `encoding:`")
     return decoded.unicode_markup or ""
 

@@ -104,6 +104,11 @@ class DataSet(Preparation, Reading):
         return self.simulate
 
     @property
+    def is_random(self) -> bool:
+        """Whether its rows depend on a seed."""
+        return bool(self.simulate or self.distribution or self.sample)
+
+    @property
     def path(self) -> Path | None:
         """The file that the table is read from, if it is not made up on the spot."""
         return self._path_in(Path())

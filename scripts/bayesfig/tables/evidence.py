@@ -17,7 +17,7 @@ from bayesfig.tables.base import TableExhibit
 from bayesfig.tables.sheet import Bar, Cell, Column, Number, Sheet
 from bayesfig.text.labels import Label, literal, plain, series
 from bayesfig.text.language import _
-from bayesfig.text.numbers import decimals_for, exponential, number
+from bayesfig.text.numbers import Rounded, decimals_for, exponential, number
 
 MOST_DECIMALS = 3  # of a log evidence
 # Below this, the evidence itself is a power of ten that says less than its log does.
@@ -85,6 +85,8 @@ class EvidenceTable(TableExhibit):
         sheet.facts["best.probability"] = float(rows["probability"][best])
         for name, row in rows.iterrows():
             facts = {key: float(row[key]) for key in ("log_evidence", "mcse", "probability", "log_factor")}
+            for key in ("log_evidence", "log_factor"):
+                facts[key] = Rounded.to(_decimals_of_logs(rows["mcse"]), facts[key])
             facts["factor"] = float(np.exp(row["log_factor"]))
             if row["log_evidence"] < np.log(np.finfo(float).max):
                 facts["evidence"] = float(np.exp(row["log_evidence"]))
@@ -95,9 +97,7 @@ class EvidenceTable(TableExhibit):
     def _columns(self, rows: pd.DataFrame, best: str) -> list[Column]:
         logs = rows["log_evidence"]
         errors = rows["mcse"]
-        decimals = MOST_DECIMALS
-        if errors.any():
-            decimals = min(decimals_for(errors.max(), 1), MOST_DECIMALS)
+        decimals = _decimals_of_logs(errors)
 
         columns = [Column.of(_("Model"), map(self._label, self.models))]
         if self.prior:
@@ -142,6 +142,13 @@ class EvidenceTable(TableExhibit):
         if any(inputs.models[name].kind == "custom" for name in self.models):
             notes.append(_("A custom model's function is taken to be its log likelihood, with every constant."))
         return notes
+
+
+def _decimals_of_logs(errors: pd.Series) -> int:
+    """Return the places that the greatest Monte Carlo error leaves to a log evidence."""
+    if not errors.any():
+        return MOST_DECIMALS
+    return min(decimals_for(errors.max(), 1), MOST_DECIMALS)
 
 
 def _error_cell(error: float) -> Cell:

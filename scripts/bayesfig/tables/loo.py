@@ -16,7 +16,7 @@ from bayesfig.tables.base import TableExhibit
 from bayesfig.tables.sheet import Column, Number, Sheet
 from bayesfig.text.labels import Label, literal
 from bayesfig.text.language import N_, _
-from bayesfig.text.numbers import localised
+from bayesfig.text.numbers import Rounded, localised
 
 # The heading and the decimal places of each statistic.
 COLUMNS = {
@@ -96,7 +96,10 @@ class Loo(TableExhibit):
                 sheet.notes.append(_(NOTES[key], limit=localised(str(RELIABLE_K)), refits=MOST_REFITS))
             sheet.columns.append(Column.of(_(heading), [Number(value, decimals) for value in values]))
         for name in ranked:
-            sheet.state(name, statistics[name])
+            facts = statistics[name].copy()
+            for key, (_heading, decimals) in COLUMNS.items():
+                facts[key] = Rounded.to(decimals, facts[key])
+            sheet.state(name, facts)
         return sheet
 
 

@@ -94,6 +94,21 @@ def test_latex_makes_no_pdf_with_an_unknown_name(built, use):
     assert not (built / "paper.pdf").exists()
 
 
+@needs_latex
+def test_latex_cites_two_projects_but_no_name_that_they_share(built, folder):
+    folder.build("""
+        style: {formats: [png], dpi: 40}
+        models: {die: {kind: proportion, successes: 1, trials: 8}}
+        figures: {rolls: {kind: posterior, model: die, caption: Rolls.}}
+        manuscript: {numbers: {chance: "{die.p.mean:.0%}"}}
+    """)
+    other = built / "results/manuscript/results.tex"
+    body = r"\result{die.p.mean} and \result{coin.p.mean}. \resultfigure{rolls}\resultfigure[h]{coin_toss}"
+    text = pdflatex(folder, body, preamble=rf"\input{{{other}}}")
+    assert "0.20 and 0.64." in text and "Rolls." in text and CAPTION in text
+    assert "Two projects have" in pdflatex(folder, r"\result{chance}", ok=False, preamble=rf"\input{{{other}}}")
+
+
 @pytest.mark.slow
 def test_typst_sets_every_name_and_float_and_refuses_an_unknown_one(built):
     start = '#import "results/manuscript/results.typ": result, result-figure, result-table\n'

@@ -6,6 +6,7 @@ from hashlib import sha256
 from math import floor
 
 import manuscripts
+import pandas as pd
 import pytest
 from helpers import ROOT
 from pdflatex import needs_latex
@@ -46,7 +47,7 @@ def test_a_regressions_methods_agree_with_its_records(folder):
     summary = folder.summary("fit")
     about = json.loads((folder / "results/provenance/fit/fit.json").read_text())["about"]
     paragraph = text(folder, "fit")
-    assert "The fit used 58 rows. We dropped 2 further rows" in paragraph
+    assert "We dropped 2 of 60 rows for missing values in the model's variables. The fit used 58 rows." in paragraph
     assert "As priors we set normal(0, 2) for" in paragraph and "We left 7 priors at bayesfig's defaults" in paragraph
     assert f"with {about['walkers']} walkers" in paragraph and f"{about['draws']:,} draws were kept" in paragraph
     assert f"at least {floor(summary['ess_bulk'].min()):,} and {floor(summary['ess_tail'].min()):,}" in paragraph
@@ -61,6 +62,67 @@ def test_a_regressions_methods_agree_with_its_records(folder):
     assert sha256((folder / "d.csv").read_bytes()).hexdigest() in supplement.replace(" ", "")
     known = re.findall(r"^@\w+\{([^,]+),", (folder / "results/manuscript/results.bib").read_text(), re.MULTILINE)
     assert {"bayesfig:vehtari2021"} < set(re.findall(r"\[@([^\]]+)\]", supplement)) <= set(known)
+
+
+def test_rows_lost_to_a_filter_or_a_sample_are_reported(folder):
+    folder.write("d.csv", "y,age\n1,20\n2,\n0,30\n3,\n1,10\n2,40\n4,50\n").build("""
+        seed: 5
+        data: {d: {file: d.csv, filter: age > 18, sample: 3}}
+        models:
+          m: {kind: statements, data: d, method: exact, seed: 9, statements: ["y ~ poisson(r)", "r ~ gamma(2, 1)"]}
+        manuscript: true
+    """)
+    paragraph, supplement = text(folder, "m"), text(folder, "m", "supplement")
+    assert "That also left out 2 rows" in paragraph and "No row was dropped" not in paragraph
+    assert "random sample of the rows, of size 3. The fit used 3 rows." in paragraph
+    assert "The project's random seed was 5." in supplement  # It chose the sample.
+    assert "The supplement gives" in paragraph and "supplement" not in supplement
+
+
+def test_divergences_are_stated_if_there_were_any(folder):
+    folder.build("""
+        models: {m: {kind: proportion, successes: 6, trials: 9, method: emcee, sampler: {ess: 1000}}}
+        manuscript: true
+    """)
+    assert "diverged" not in text(folder, "m")
+    path = folder / "results/provenance/fit/m.json"
+    path.write_text(path.read_text().replace('"divergences": 0', '"divergences": 1200'))
+    folder.build(stages=["methods"])
+    assert "1,200 Hamiltonian proposals diverged" in text(folder, "m")
+
+
+@pytest.mark.slow
+def test_power_and_bayes_factors_are_reported_with_the_digits_of_their_exhibits(folder):
+    folder.build("""
+        style: {formats: [png], dpi: 40}
+        data: {d: {values: {y: [3, 1, 4, 1, 5, 9, 2, 6], g: [a, a, a, a, b, b, b, c]}}}
+        models:
+          one: {kind: statements, data: d, sampler: {ess: 2000}, statements: ["y ~ poisson(r)", "r ~ gamma(2, 1)"]}
+          each:
+            kind: statements
+            data: d
+            sampler: {ess: 2000}
+            statements: ["y ~ poisson(r[g])", "r[g] ~ lognormal(1, 1)"]
+        studies:
+          plan:
+            {kind: power, model: each, parameter: "r[c]", goal: {width: 2}, sizes: [4, 8], simulations: 20, ess: 400}
+        figures: {three: {kind: savage_dickey, model: one, parameter: r, value: 3}}
+        tables:
+          factors: {kind: evidence, models: [one, each]}
+          scores: {kind: loo, models: [one]}
+        manuscript: true
+    """)
+    one, each = text(folder, "one"), text(folder, "each")
+    assert "Savage–Dickey" in one and "Savage–Dickey" not in each
+    assert "bridge sampling" in each and "bridge sampling" not in one
+    assert "20 simulated data sets at each size (4 and 8), for the goal: 95% HDI of" in each and "Power" not in one
+    failures = pd.read_csv(folder / "results/studies/plan.csv")["lower"].isna().sum()
+    assert f"Of those fits, {failures} failed" in each  # Four rows may lack the level c.
+
+    numbers = manuscripts.numbers(folder)
+    assert f"| {numbers['tables.factors.each.log_evidence']} |" in (folder / "results/tables/factors.md").read_text()
+    assert f"| {numbers['tables.scores.one.elpd']} |" in (folder / "results/tables/scores.md").read_text()
+    assert f"factor {numbers['figures.three.factor_for_null']} ±" in numbers["figures.three.verdict"]
 
 
 def test_only_the_checks_that_were_built_of_this_model_are_claimed(folder):
@@ -134,7 +196,7 @@ def test_comparisons_sensitivity_and_calibration_are_reported_with_what_they_fou
         manuscript: true
     """)
     firm, flat = text(folder, "firm"), text(folder, "flat")
-    assert "with flat by leave-one-out" in firm and "with firm by their marginal likelihoods" in flat
+    assert "with “flat” by leave-one-out" in firm and "with “firm” by their marginal likelihoods" in flat
     assert "bridge" not in firm  # A beta prior's evidence is exact.
     assert "The diagnostic reached 0.05" in firm and "stayed below 0.05" in flat  # No power changes a flat prior.
     assert "(20 simulations)" in flat and "calibration" not in firm

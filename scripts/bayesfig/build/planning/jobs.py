@@ -118,7 +118,12 @@ def _slide_numbers(project: Project, key: Key) -> range:
 
 def style_of(project: Project, exhibit: Exhibit) -> Style:
     """Return a figure's or a table's style, with nothing left out."""
-    return exhibit.over(project.config.style).over(DEFAULT_STYLE)
+    style = exhibit.over(project.config.style).over(DEFAULT_STYLE)
+    assert style.formats
+    if project.config.manuscript and isinstance(exhibit, Figure) and "png" not in style.formats:
+        # Word and the web take no PDF, and LaTeX takes no SVG or TIFF.
+        return style.model_copy(update={"formats": [*style.formats, "png"]})
+    return style
 
 
 def _downloads(project: Project, key: Key) -> list[str]:

@@ -12,7 +12,7 @@ from bayesfig.build.planning.code import Code
 from bayesfig.build.planning.jobs import Draft, spec_of
 from bayesfig.build.planning.project import Project
 from bayesfig.build.versions import versions
-from bayesfig.core.errors import UserError, require
+from bayesfig.core.errors import require
 from bayesfig.core.spec import GALLERY_KEYS, without
 from bayesfig.exhibits.base import Exhibit
 from bayesfig.figures.panels import Panels, letter_of
@@ -51,10 +51,6 @@ class ManuscriptPlan:
         self._tables = self._floats("tables", self._options.tables)
         defaults = [target for target in targets if not target.optional]
         self._covered = self._with_needs([*defaults, *self._figures, *self._tables])
-        for figure in self._figures:
-            if "png" not in jobs[figure.jobs[-1]].suffixes:
-                message = f"the figure '{figure.name}' needs `png` among its `formats`, for Word and the web"
-                raise UserError(message, SECTION)
 
     def targets(self) -> list[tuple[Target, list[Task]]]:
         """Return the two targets, `manuscript` and `word`, with their tasks."""

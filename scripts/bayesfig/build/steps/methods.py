@@ -36,9 +36,13 @@ def _analysis(attempt: Attempt) -> Analysis:
     bound = attempt.inputs.model(name)
     record = records.record_of(attempt, [job_id("fit", name), job_id("summary", name)])
     studies = [Studied(study, records.read_csv(attempt, "study", key)) for key, study in config.studies.items()]
+    undecided = 0
+    if bound.model.data:
+        undecided = attempt.inputs.data(bound.model.data).rows_undecided
     return Analysis(
         bound=bound,
         data=config.data.get(bound.model.data or ""),
+        rows_undecided=undecided,
         recorded=Recorded("models", name, {}, record),
         summary=records.read_csv(attempt, "summary", name).set_index("parameter"),
         interval=config.interval,

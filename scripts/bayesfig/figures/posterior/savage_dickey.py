@@ -21,7 +21,7 @@ from bayesfig.quantities.savage_dickey import Ratio
 from bayesfig.stats.summaries import Discrete
 from bayesfig.text.labels import plain
 from bayesfig.text.language import _
-from bayesfig.text.numbers import as_written, decimals_for, exponential, number
+from bayesfig.text.numbers import Rounded, as_written, decimals_for, exponential, number
 
 # The axis takes in the prior between these quantiles, but to no more than this many of the posterior's sds from its
 # median, as a vague prior would squash the posterior.
@@ -158,4 +158,7 @@ def _facts(ratio: Ratio) -> dict[str, float]:
         facts["factor"] = np.exp(ratio.log_factor)
     if ratio.log_factor < inf:
         facts |= {"log_factor": ratio.log_factor, "mcse": ratio.error}
+    for key in facts.keys() & {"factor", "factor_for_null"}:
+        if error := facts[key] * ratio.error:
+            facts[key] = Rounded.to(decimals_for(error, 1), facts[key])
     return facts

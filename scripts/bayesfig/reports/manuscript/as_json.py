@@ -56,6 +56,6 @@ def _table(table: TableFloat) -> dict[str, Any]:
         "headings": list(map(_text, grid.headings)),
         "rows": [list(map(_text, row)) for row in grid.rows],
         "alignments": grid.alignments,
-        "notes": list(map(_text, grid.notes)),
+        "note": _text(grid.note),
         "is_long": grid.is_long,
     }

@@ -15,9 +15,9 @@ MACROS = Path(__file__).with_name("macros.tex")
 ALIGNMENTS = {"left": "l", "right": "r"}
 SECTIONS = {1: "subsection", 2: "subsubsection"}
 # A table that cannot be scaled wraps its columns of text once a row has more characters than fit on a line.
-LINE_CHARACTERS = 72
+LINE_CHARACTERS = 74
 UNBROKEN = 18  # characters in a cell that reads better on one line
-GAP = 3  # characters' worth of space between columns
+GAP = 2  # characters' worth of space between columns
 
 
 def results(numbers: Mapping[str, str], figures: list[FigureFloat], tables: list[TableFloat]) -> str:
@@ -68,7 +68,7 @@ def _table(table: TableFloat) -> str:
 
 def _long_table(grid: Grid, caption: str = "") -> str:
     """Return a table that breaks across pages, and repeats its headings."""
-    lines = [r"\begingroup\small", rf"\begin{{longtable}}{{{_columns(grid)}}}"]
+    lines = [r"\begingroup\small\setlength{\tabcolsep}{4pt}", rf"\begin{{longtable}}{{{_columns(grid)}}}"]
     if caption:
         lines += [caption, *_head(grid), r"\endfirsthead"]
     lines += [*_head(grid), r"\endhead", *map(_row, grid.rows), r"\bottomrule", r"\end{longtable}"]
@@ -100,7 +100,9 @@ def _row(cells: list[str]) -> str:
 
 
 def _notes(grid: Grid) -> list[str]:
-    return [rf"\par\smallskip{{\footnotesize {latex.label(note)}\par}}" for note in grid.notes]
+    if not grid.notes:
+        return []
+    return [rf"\par\smallskip\noindent\parbox{{\linewidth}}{{\footnotesize {latex.label(grid.note)}}}\par"]
 
 
 def document(blocks: list[Block]) -> str:

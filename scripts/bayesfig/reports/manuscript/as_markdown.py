@@ -9,6 +9,7 @@ from bayesfig.text import latex
 from bayesfig.text.labels import WORDS_IN_MATHS, plain, runs, unescaped
 
 ALIGNMENTS = {"left": ":{}", "right": "{}:"}
+WIDEST_COLUMN = 24  # characters. Longer text wraps, and leaves the columns of numbers room for their headings.
 # All that could begin emphasis, a link, a citation, maths, HTML, a shortcode, a dash or a quotation, or end a cell.
 MARKUP = re.compile(r"""[\\`*_{}\[\]<>|$~^#@&"]|-(?=-)|(?<!\w)'""")
 # Pandoc's reader of maths knows fewer commands for text than LaTeX does, and needs no others escaped.
@@ -40,7 +41,7 @@ def _table(grid: Grid) -> str:
     # Where a table must wrap, Pandoc gives each column a width in proportion to its dashes.
     rules = []
     for side, length in zip(grid.alignments, grid.lengths, strict=True):
-        rules.append(ALIGNMENTS[side].format("-" * (length + 3)))
+        rules.append(ALIGNMENTS[side].format("-" * (min(length, WIDEST_COLUMN) + 3)))
     rows = [list(map(_text, grid.headings)), rules, *(list(map(_text, row)) for row in grid.rows)]
     table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
     return "\n\n".join([table, *map(_prose, grid.notes)])

@@ -8,7 +8,7 @@ from bayesfig.reports.gallery.captions import Caption
 from bayesfig.reports.manuscript.recorded import Recorded
 from bayesfig.text.labels import literal, series
 from bayesfig.text.language import _
-from bayesfig.text.numbers import bracketed, number
+from bayesfig.text.numbers import bracketed, grouped, number
 
 PIECE = re.compile(r"\[([^,]+), ([^\]]+)\]")  # of an interval, as a summary's CSV writes it
 COUNTS = ("rows_used", "rows_dropped", "draws")
@@ -19,7 +19,7 @@ def of_model(model: Recorded, pieces: Mapping[str, str]) -> dict[str, str]:
     found = model.printed()
     for key in COUNTS:
         if model.record["about"][key] is not None:
-            found[key] = number(model.record["about"][key])
+            found[key] = grouped(model.record["about"][key])
     for name, written in pieces.items():
         if f"{name}.median" not in found:
             continue  # It is one of too many effects to record.
@@ -45,6 +45,8 @@ def citable(targets: list[Recorded], pieces: Mapping[str, Mapping[str, str]], ow
         else:
             prefix = f"{target.section}.{target.name}"
             printed = target.printed()
+        if target.section == "data":
+            printed["rows"] = grouped(target.facts["rows"])
         for quantity, text in printed.items():
             name = f"{prefix}.{quantity}"
             _add(numbers, name, literal(text))

@@ -24,6 +24,11 @@ class Grid:
         return [max(len(plain(cell)) for cell in column) for column in columns]
 
     @property
+    def note(self) -> str:
+        """The notes as one paragraph, as a journal sets them."""
+        return " ".join(self.notes)
+
+    @property
     def is_long(self) -> bool:
         """Whether it needs more than a page."""
         return len(self.rows) > MOST_FLOATING_ROWS

@@ -92,8 +92,8 @@ local function tabular(args)
   local grid = pandoc.utils.from_simple_table(simple)
   grid.attributes["aria-label"] = entry.alt.plain
   local blocks = float("Table", "tbl-" .. entry.name, entry, { grid })
-  for _, note in ipairs(entry.notes) do
-    blocks:insert(pandoc.Para(inlines(note)))
+  if entry.note.plain ~= "" then
+    blocks:insert(pandoc.Para(inlines(entry.note)))
   end
   return blocks
 end

@@ -35,9 +35,11 @@
     ..entry.rows.flatten().map(written),
     table.hline(),
   )
-  let notes = for note in entry.notes { block(above: 0.6em, text(0.85em, written(note))) }
+  let note = if entry.note.plain != "" {
+    block(above: 0.6em, width: 100%, align(left, text(0.85em, written(entry.note))))
+  }
   set par(justify: false)
   show figure: set figure.caption(position: top)
   show figure: set block(breakable: entry.is_long)
-  [#figure(body + notes, kind: table, caption: written(entry.caption), ..options)#label("tab:" + name)]
+  [#figure(body + note, kind: table, caption: written(entry.caption), ..options)#label("tab:" + name)]
 }

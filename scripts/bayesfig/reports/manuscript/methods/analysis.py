@@ -35,6 +35,7 @@ class Analysis:
 
     bound: BoundModel
     data: DataSet | None
+    rows_undecided: int  # that the data's filter left out because of a gap
     recorded: Recorded
     summary: pd.DataFrame  # its CSV, indexed by parameter
     interval: Interval

@@ -1,5 +1,7 @@
 """Sentences on the checks, comparisons and sensitivity analyses that were built."""
 
+import pandas as pd
+
 from bayesfig.core.arrays import generator
 from bayesfig.reports.manuscript.citations import cite
 from bayesfig.reports.manuscript.methods.analysis import Analysis, Shown
@@ -69,13 +71,37 @@ def comparisons(analysis: Analysis) -> list[str]:
         sentences.append(_("A Bayes factor was found by the Savage–Dickey ratio {citation}.", citation=citation))
     for each in analysis.studies:
         if isinstance(each.study, Power):
-            fields = {"total": grouped(each.study.simulations), "sizes": series(map(grouped, each.study.sizes))}
-            sentences.append(_("Power was estimated from {total} simulated data sets of size {sizes}.", **fields))
+            sentences.append(" ".join(_power(analysis, each.study, each.rows)))
     return list(dict.fromkeys(sentences))
 
 
+def _power(analysis: Analysis, study: Power, rows: pd.DataFrame) -> list[str]:
+    """Say what a study of power simulated, what it counted, and how many of its fits failed."""
+    quantity = analysis.bound.parameter_label(analysis.bound.select_one(study.parameter))
+    goals = [goal.label(study.interval or analysis.interval, in_quotes(quantity)) for goal in study.goal]
+    sentences = [
+        _(
+            "Power was estimated from {total} simulated data sets at each size ({sizes}), for the goal: {goals}.",
+            total=grouped(study.simulations),
+            sizes=series(map(grouped, study.sizes)),
+            goals="; ".join(goals),
+        )
+    ]
+    if study.unit:
+        sentences.append(_("A size counts the levels of {column}.", column=in_quotes(literal(study.unit))))
+    if failures := int(rows["failure"].notna().sum()):
+        sentences.append(
+            ngettext(
+                "Of those fits, {count} failed, and was counted as missing the goal.",
+                "Of those fits, {count} failed, and were counted as missing the goal.",
+                failures,
+            )
+        )
+    return sentences
+
+
 def _others(name: str, table: Shown) -> str:
-    others = [literal(model) for model in table.models if model != name]
+    others = [in_quotes(literal(model)) for model in table.models if model != name]
     if not others:
         return ""
     return series(others)

@@ -1,6 +1,6 @@
 """Sentences on how the posterior was computed and summarised, and on what would reproduce it."""
 
-from math import ceil, floor
+from math import ceil, floor, isnan
 from pathlib import PurePath
 
 from bayesfig.inference.target import ENSEMBLES
@@ -11,7 +11,7 @@ from bayesfig.reports.manuscript.methods.analysis import Analysis
 from bayesfig.reports.manuscript.methods.model import abridged, in_quotes
 from bayesfig.reports.manuscript.parts import Grid
 from bayesfig.text.labels import literal, series
-from bayesfig.text.language import _
+from bayesfig.text.language import _, ngettext
 from bayesfig.text.numbers import as_written, grouped, number
 from bayesfig.text.terms import interval_label
 
@@ -75,9 +75,29 @@ def convergence(analysis: Analysis) -> list[str]:
         "sample sizes (ESS) were at least {bulk} and {tail} {citation}.",
         r_hat_name=R_HAT,
         r_hat=number(ceil(diagnosed["r_hat"].max() * scale) / scale, R_HAT_PLACES),
-        bulk=grouped(floor(diagnosed["ess_bulk"].min())),
-        tail=grouped(floor(diagnosed["ess_tail"].min())),
+        bulk=_ess(diagnosed["ess_bulk"].min()),
+        tail=_ess(diagnosed["ess_tail"].min()),
         citation=cite("vehtari2021"),
+    )
+    return [sentence]
+
+
+def _ess(size: float) -> str:
+    """Return an effective sample size, rounded down. A constant has none."""
+    if isnan(size):
+        return ""
+    return grouped(floor(size))
+
+
+def divergences(analysis: Analysis) -> list[str]:
+    """Own up to any Hamiltonian paths that diverged. A count of 0 is not stated, since a fit may have made none."""
+    count = analysis.about.get("divergences")
+    if not count:
+        return []
+    sentence = ngettext(
+        "After warm-up, {count} Hamiltonian proposal diverged and was rejected.",
+        "After warm-up, {count} Hamiltonian proposals diverged and were rejected.",
+        count,
     )
     return [sentence]
 
@@ -128,7 +148,7 @@ def table_of_estimates(analysis: Analysis) -> Grid:
             continue  # It is one of too many effects to record.
         row = [analysis.bound.parameter_label(name), printed[f"{name}.median"], printed[f"{name}.interval"]]
         if is_diagnosed:
-            row += [number(found["ess_bulk"], 0), number(found["ess_tail"], 0), number(found["r_hat"], R_HAT_PLACES)]
+            row += [_ess(found["ess_bulk"]), _ess(found["ess_tail"]), number(found["r_hat"], R_HAT_PLACES)]
         rows.append(row)
     notes = []
     if len(rows) < len(summary):
@@ -158,6 +178,8 @@ def reproduction(analysis: Analysis) -> list[str]:
         sentences.append(_("The fit's random numbers come from that seed and the model's name, {name}.", name=name))
     if data and data.seed is not None:
         sentences.append(_("The data's random seed was {seed}.", seed=data.seed))
+    elif data and data.is_random and analysis.bound.model.seed is not None:
+        sentences.append(_("The project's random seed was {seed}.", seed=analysis.root_seed))
 
     # A file's folder may be private, and would mean nothing to a reader.
     checksums = [(PurePath(path).name, checksum) for path, checksum in record["files"].items()]

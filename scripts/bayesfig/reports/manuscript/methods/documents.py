@@ -12,11 +12,13 @@ def paragraph(analysis: Analysis) -> list[Block]:
     """Return one paragraph on the model, its computation and its checks."""
     topics = [
         model.likelihood,
+        model.pointer,
         model.rows,
         model.priors,
         model.caveats,
         computation.method,
         computation.convergence,
+        computation.divergences,
         computation.intervals,
         checks.prior_predictive,
         checks.posterior_predictive,
@@ -38,7 +40,13 @@ def supplement(analysis: Analysis, *, reminders: bool) -> list[Block]:
         of_model += [_("The priors were as follows."), model.table_of_priors(analysis)]
     of_model += _joined(model.caveats(analysis), checks.prior_predictive(analysis))
 
-    computed = [computation.method, computation.details, computation.convergence, checks.of_computation]
+    computed = [
+        computation.method,
+        computation.details,
+        computation.convergence,
+        computation.divergences,
+        checks.of_computation,
+    ]
     posterior = _joined(checks.posterior_predictive(analysis), computation.intervals(analysis))
     sections: dict[str, list[Block]] = {
         _("The model"): of_model,
@@ -97,5 +105,7 @@ def _reminders(analysis: Analysis) -> list[str]:
     items.append(_("A lasting public address for the data, the config and the saved draws."))
     if analysis.left_out:
         names = series(map(literal, analysis.left_out))
-        items.append(_("These are built only on request, and so are not reported here: {names}.", names=names))
+        left_out = _("These are built only on request, and so are not reported here: {names}.", names=names)
+        remedy = _("To report one, give it {setting} in the config.", setting=model.in_quotes("default: true"))
+        items.append(f"{left_out} {remedy}")
     return items

@@ -38,13 +38,15 @@ def likelihood(analysis: Analysis) -> list[str]:
     if problem.observed is not None:
         labels = map(analysis.bound.column_label, [problem.outcome, *sorted(problem.also_observed)])
         outcomes = series(map(in_quotes, labels))
-        return [
-            _(
-                "We fitted a Bayesian model of {outcome}, given in full in the supplement.",
-                outcome=outcomes,
-            )
-        ]
-    return [_("We fitted a Bayesian model, given in full in the supplement.")]
+        return [_("We fitted a Bayesian model of {outcome}.", outcome=outcomes)]
+    return [_("We fitted a Bayesian model.")]
+
+
+def pointer(analysis: Analysis) -> list[str]:
+    """Send the paragraph's reader to the supplement, if no one sentence can state the likelihood."""
+    if analysis.bound.model.kind != "statements":
+        return []
+    return [_("The supplement gives it in full.")]
 
 
 def _regression(analysis: Analysis, problem: RegressionProblem) -> list[str]:
@@ -77,30 +79,50 @@ def _formula(formula: str) -> str:
 
 
 def rows(analysis: Analysis) -> list[str]:
-    """Say whether the data were simulated, and which rows were used and dropped."""
-    data, about, problem = analysis.data, analysis.about, analysis.bound.problem
-    sentences = []
-    if data and (data.simulate or data.distribution):
-        sentences.append(_("The data were simulated."))
-    if data and data.filter:
-        sentences.append(_("Only rows where {condition} were kept.", condition=literal(data.filter)))
+    """Say how the rows came to be those that were fitted, in the order in which that happened."""
+    about, problem = analysis.about, analysis.bound.problem
+    sentences = _selection(analysis)
     if about["rows_used"] is None:
         return sentences
+    if dropped := about["rows_dropped"]:
+        sentences.append(
+            ngettext(
+                "We dropped {count} of {total} rows for a missing value in the model's variables.",
+                "We dropped {count} of {total} rows for missing values in the model's variables.",
+                dropped,
+                total=grouped(dropped + about["rows_used"]),
+            )
+        )
+    elif not analysis.rows_undecided:
+        sentences.append(_("No row was dropped for missing values."))
     sentences.append(ngettext("The fit used {count} row.", "The fit used {count} rows.", about["rows_used"]))
     if problem.weights is not None:
         sentences.append(
             _("With their frequencies, they stand for {total} observations.", total=grouped(problem.count))
         )
-    if dropped := about["rows_dropped"]:
+    return sentences
+
+
+def _selection(analysis: Analysis) -> list[str]:
+    """Say what the data set did before any model saw it: simulating, filtering or sampling."""
+    data = analysis.data
+    sentences: list[str] = []
+    if data is None:
+        return sentences
+    if data.simulate or data.distribution:
+        sentences.append(_("The data were simulated."))
+    if data.filter:
+        sentences.append(_("Only rows where {condition} were kept.", condition=literal(data.filter)))
+    if analysis.rows_undecided:
         sentences.append(
             ngettext(
-                "We dropped {count} further row for missing values.",
-                "We dropped {count} further rows for missing values.",
-                dropped,
+                "That also left out {count} row in which a value that it tests was missing.",
+                "That also left out {count} rows in which a value that it tests was missing.",
+                analysis.rows_undecided,
             )
         )
-    else:
-        sentences.append(_("No row was dropped for missing values."))
+    if data.sample:
+        sentences.append(_("We drew a random sample of the rows, of size {size}.", size=grouped(data.sample)))
     return sentences
 
 
