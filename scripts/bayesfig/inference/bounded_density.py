@@ -26,6 +26,8 @@ RANDOM_RAYS = 4
 RISES_CLIMBED = 2
 # After each stretch of this many steps, a climb that has reached the hill of a known mode is given up.
 STEPS_IN_STRETCH = 4
+# So is one this far below a known mode, if the stretch did not halve its depth. Rounding error hides the way up.
+LOST_DEPTH = 1e9
 # A climb whose sd grows past this has found no curvature at any scale.
 IMPROPER_SD = 1e30
 # Moving a coordinate by this share of itself cannot truly change a log density by more than this.
@@ -148,9 +150,12 @@ def _climb_new_hills(
         found += [each for each in climbers if each.converged]
         starts = np.array([each.centre for each in climbers])
         reached = np.array([each.log_density for each in climbers])
+        gains = reached - heights
         goes_on = np.array([not each.converged for each in climbers])
         for mode in distinct(known + found):
-            tested = np.flatnonzero(goes_on & (reached > heights + TOLERANCE) & (reached < mode.log_density))
+            depths = mode.log_density - reached
+            goes_on &= (depths < LOST_DEPTH) | (depths < gains)
+            tested = np.flatnonzero(goes_on & (gains > TOLERANCE) & (depths > 0))
             goes_on[tested] = valley_depths(log_density, starts[tested], mode.centre) > SHALLOWEST_VALLEY
         unfinished = list(compress(climbers, goes_on))
         if not unfinished:

@@ -199,3 +199,57 @@ def test_a_change_point_is_found_without_a_gradient():
 def test_an_improper_or_unidentified_model_fails_in_words(statements, message):
     with pytest.raises(UserError, match=message):
         fitted(statements, y=[-4.2, -5, -3.1, 4.4, 5.3, 3.9], x=[1, 2, 3, 4, 5, 6], g=[0, 0, 0, 1, 1, 1])
+
+
+def test_normal_outcomes_with_the_same_arguments_are_merged_into_two():
+    rng = np.random.default_rng(0)
+    groups = rng.integers(0, 3, 40)
+    y = rng.normal(1e4 + groups).round(1)
+    _, problem = bound("y ~ normal(m[g], s); m[g] ~ normal(10000, 5); s ~ exponential(1)", y=y, g=groups)
+    assert problem.graph.compact.observations[0].size == 6
+    means = 1e4 + np.array([0.3, 0.8, 2.5])
+    expected = stats.norm.logpdf(y, means[groups], 1.2).sum() + stats.norm.logpdf(means, 1e4, 5).sum() - 1.2
+    assert density.log_posterior(problem.graph.compact, np.array([[1.2, *means]])) == pytest.approx(expected)
+
+
+def test_the_gradient_of_the_scores_is_that_of_their_density():
+    statements = (
+        "y ~ binomial(9, theta[g]); theta[g] ~ beta(m * k, (1 - m) * k); m ~ beta(2, 2); k ~ gamma(2, 0.2); "
+        "z ~ poisson(rate[g]); rate[g] ~ gamma(k, exp(u[g])); u[g] ~ normal(m, s); s ~ half_normal(1)"
+    )
+    _, problem = bound(statements, y=[1, 9, 0], z=[0, 4, 7], g=list("abc"))
+    rng = np.random.default_rng(0)
+    points = rng.normal(0, 0.5, (3, problem.graph.size))
+    standardised = Standardised.of(problem.graph)
+    standardised = sites.fitted(standardised, standardised.to_parameters(points), rng)
+    steps = 1e-6 * np.eye(problem.graph.size)
+    for point, gradient in zip(points, standardised.gradient(points), strict=True):
+        differences = (standardised.log_density(point + steps) - standardised.log_density(point - steps)) / 2e-6
+        assert gradient == pytest.approx(differences, abs=1e-6)
+
+
+@pytest.mark.slow
+def test_the_far_tail_of_a_slope_on_an_unknown_predictor_gets_its_share():
+    """The example "Air" of BUGS (Whittemore and Keller 1988). Given the slope, the groups' log odds are normal."""
+    ill, children, measured = np.array([[21, 20, 15], [48, 34, 21], [10, 30, 50]])
+    statements = (
+        "y ~ binomial(n, p); logit(p) = a + b * x[g]; x[g] ~ normal(4.48 + 0.76 * z, 9); "
+        "a ~ normal(0, 31.6); b ~ normal(0, 31.6)"
+    )
+    model, problem = bound(statements, y=ill, n=children, z=measured, g=list("abc"))
+    slopes = fitting.fit(fitting.with_effort(model, 40_000), problem, np.random.default_rng(1))["b"]
+
+    grid = 0.01 * np.sinh(np.linspace(-8, 8, 1000))
+    centres = 4.48 + 0.76 * measured
+    odds = np.linspace(-4, 4, 801)
+    likelihoods = stats.binom.pmf(ill, children, special.expit(odds[:, None]))
+    marginal = []
+    for slope in grid:
+        intercepts = 0.3 - slope * centres.mean() + np.hypot(0.5, 9 * slope) * np.linspace(-5, 5, 41)
+        gaps = odds[:, None] - (intercepts[:, None, None] + slope * centres)
+        kernels = np.exp(-((gaps / np.hypot(9 * slope, 0.01)) ** 2) / 2) / np.hypot(9 * slope, 0.01)
+        joint = (kernels * likelihoods).sum(axis=1).prod(axis=1) * stats.norm.pdf(intercepts, 0, 31.6)
+        marginal.append(np.trapezoid(joint, intercepts) * stats.norm.pdf(slope, 0, 31.6))
+    weights = marginal * np.gradient(grid)
+    share = weights[np.abs(grid) > 0.3].sum() / weights.sum()
+    assert (np.abs(slopes) > 0.3).mean() == pytest.approx(share, abs=4 * np.sqrt(share / 16_000))

@@ -142,7 +142,7 @@ class Observation(Random):
         return merged
 
     def _in_pairs(self) -> Self:
-        """Normal outcomes with the same arguments say as much as two that have their mean and sd, if those are fewer."""
+        """Normal outcomes with the same arguments say just as much as two that have their mean and sd."""
         kinds, firsts = _kinds([np.zeros(self.size), *self.inputs.values()])
         if 2 * len(firsts) >= self.size:
             return self

@@ -4,7 +4,7 @@ import numpy as np
 
 from bayesfig.core.arrays import Array, Generator
 from bayesfig.core.errors import UserError
-from bayesfig.inference.newton import climb
+from bayesfig.inference.ridges import peak_of_slice
 from bayesfig.inference.target import Batched, Mode, evaluate_stack
 from bayesfig.models.statements.graph import Graph
 from bayesfig.models.statements.sampling.standardised import Standardised
@@ -107,16 +107,10 @@ def refuse_unbounded_scales(density: Standardised, mode: Mode) -> None:
 
 def _log_marginal(density: Standardised, mode: Mode, position: int, distance: float) -> float:
     """Return the log marginal density of one coordinate, at some distance above the mode."""
-    held = mode.centre[position] + distance
-
-    def log_density(others: Array) -> Array:
-        return density.log_density(np.insert(others, position, held, axis=1))
-
-    def gradient(others: Array) -> Array:
-        return np.delete(density.gradient(np.insert(others, position, held, axis=1)), position, axis=1)
-
+    start = mode.centre.copy()
+    start[position] += distance
     sds = np.delete(np.linalg.norm(mode.root, axis=1), position)
-    [top] = climb(log_density, np.delete(mode.centre, position)[None], np.diag(sds), gradient)
+    top = peak_of_slice(density.log_density, density.gradient, start, np.diag(sds), position)
     if not top.converged:
         return np.nan
     return top.log_mass

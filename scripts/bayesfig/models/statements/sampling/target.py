@@ -6,9 +6,10 @@ import numpy as np
 
 from bayesfig.core.arrays import Array, Generator
 from bayesfig.inference.bounded_density import SCATTERED, BoundedDensity
+from bayesfig.inference.ridges import far_stretches
 from bayesfig.inference.target import ENSEMBLES, Batched, Target
 from bayesfig.models.statements.formulas import Operation, walk
-from bayesfig.models.statements.graph import Graph
+from bayesfig.models.statements.graph import Definition, Graph
 from bayesfig.models.statements.sampling import identification, propriety, sites, starts
 from bayesfig.models.statements.sampling.standardised import Standardised
 
@@ -21,6 +22,8 @@ FEWEST_COORDINATES_FOR_GRADIENT = 7
 MOST_COORDINATES_WITHOUT_GRADIENT = 30
 # An element of a statement takes about as long as this many of the operations that `Target.cost` counts.
 COST_PER_ELEMENT = 4
+# Up to this many elements, Python's overhead is much of a call for one step of the walkers.
+MOST_ELEMENTS_FOR_COSTLY_CALLS = 200
 
 
 def build_target(graph: Graph, rng: Generator) -> Target:
@@ -40,14 +43,17 @@ def build_target(graph: Graph, rng: Generator) -> Target:
     propriety.refuse_unbounded_scales(density, target.modes[0])
     identification.refuse_mirror_images(density, target.modes)
 
-    return Target(
+    elements = sum(random.size for random in density.graph.randoms())
+    target = Target(
         density.log_density,
         density.to_parameters,
         [replace(mode, root=_triangular(mode.root)) for mode in target.modes],
-        cost=COST_PER_ELEMENT * sum(random.size for random in density.graph.randoms()),
+        cost=COST_PER_ELEMENT * elements,
         skewed=sum(unknown.levels is None for unknown in graph.unknowns),
         gradient=target.gradient,
+        has_costly_calls=elements <= MOST_ELEMENTS_FOR_COSTLY_CALLS,
     )
+    return replace(target, modes=target.modes + far_stretches(target, _beside_levels(density.graph)))
 
 
 def _bounded(density: Standardised) -> BoundedDensity:
@@ -60,6 +66,18 @@ def _bounded(density: Standardised) -> BoundedDensity:
     if is_misleading or graph.size < FEWEST_COORDINATES_FOR_GRADIENT:
         gradient = None
     return replace(starts.searchable(density), starts=count, gradient=gradient)
+
+
+def _beside_levels(graph: Graph) -> list[int]:
+    """Return the positions of the scalars that an outcome reads beside some levels. Scores leave their funnels."""
+    read = {name for observation in graph.observations for name in observation.parents}
+    for step in reversed(graph.steps):
+        if isinstance(step, Definition) and step.name in read:
+            read.update(step.parents)
+    unknowns = [unknown for unknown in graph.unknowns if unknown.name in read]
+    if all(unknown.levels is None for unknown in unknowns):
+        return []
+    return [graph.slices[unknown.name].start for unknown in unknowns if unknown.levels is None]
 
 
 def _has_jumps(graph: Graph) -> bool:
