@@ -33,7 +33,7 @@ class Exercise(Spec):
     question: Text = Field("", description="The text of the sheet, in Markdown, with maths between dollar signs.")
     figures: Names = Field([], description="Handed out with their answers left off, and in the key with them.")
     keep: dict[Name, Texts] = Field(
-        {}, description="By figure: the layers to hand out, or `all`. By default, its `data` and its `prior`."
+        {}, description="By figure: the layers to hand out, or `all`. By default, `data`, `prior` and `graph`."
     )
     solutions: Names = Field([], description="Further figures and tables, which are in the key alone.")
     models: Names = Field(

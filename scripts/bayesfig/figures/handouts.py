@@ -28,7 +28,7 @@ def layers_to_keep(figure: Figure, inputs: Inputs, asked: list[str] | None) -> l
         kept = [layer for layer in layers if layer in asked or ALL in asked]
     if not kept and "xlabel" in figure.refuses:
         raise UserError(f"nothing of it would be left. Name some of its layers under `keep`: {', '.join(layers)}")
-    is_prior_alone = bool(kept) and DATA not in kept and set(kept) <= set(GIVEN)
+    is_prior_alone = "prior" in kept and DATA not in kept and set(kept) <= set(GIVEN)
     if is_prior_alone and figure.xlim is None and "xlim" not in figure.refuses:
         raise UserError("give this figure `xlim`. Its own range is chosen to suit the posterior, and would show it")
     return kept

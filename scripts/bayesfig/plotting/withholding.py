@@ -11,13 +11,14 @@ from matplotlib.axis import Axis
 from matplotlib.text import Text
 from matplotlib.ticker import FixedLocator, NullLocator
 
+from bayesfig.plotting import legibility
 from bayesfig.plotting.layers import marks_of, titles
 from bayesfig.plotting.record import Page
 from bayesfig.plotting.shape import HEADROOM
 from bayesfig.text.language import _
 
 DATA = "data"
-GIVEN = (DATA, "prior")  # the layers that hold what a student starts from
+GIVEN = (DATA, "prior", "graph")  # the layers that hold what a student starts from
 
 
 def withhold(page: Page, layers: list[str], kept: list[str]) -> None:
@@ -27,10 +28,15 @@ def withhold(page: Page, layers: list[str], kept: list[str]) -> None:
     """
     axes = page.figure.findobj(Axes)
     owners = _layers_of_marks(page, axes, layers[0])
-    removed = {mark for mark, own in owners.items() if isinstance(mark, Text) or not own <= set(kept)}
+    removed = {mark for mark, own in owners.items() if _is_label_in_plot(mark) or not own <= set(kept)}
     for mark in removed:
         mark.remove()
-    page.notes.clear()
+    for ax, notes in page.notes.items():
+        page.notes[ax] = [note for note in notes if note[0] not in removed]
+    for part in legibility.parts(page.figure):
+        for text in part.texts:
+            if text.get_text() not in (part.get_supxlabel(), part.get_supylabel()):
+                text.set_text("")
     page.descriptions.clear()
     _thin_legends(page, removed, set(kept))
 
@@ -46,6 +52,11 @@ def withhold(page: Page, layers: list[str], kept: list[str]) -> None:
                 title.set_text("")
     if set(kept) <= set(GIVEN):
         _rescale(page, axes, has_data=DATA in kept)
+
+
+def _is_label_in_plot(mark: Artist) -> bool:
+    """In a plot, a label reads out a value. In a picture without axes, such as a graph, it names a part."""
+    return isinstance(mark, Text) and mark.axes is not None and mark.axes.axison
 
 
 def _layers_of_marks(page: Page, axes: list[Axes], first: str) -> dict[Artist, set[str]]:
@@ -73,7 +84,7 @@ def _rescale(page: Page, axes: list[Axes], *, has_data: bool) -> None:
     """A range that suits the answer would show it, so fit each to the data, or leave it without numbers."""
     for ax in axes:
         ax.relim()
-    for ax in axes:
+    for ax in [ax for ax in axes if ax.axison]:
         for axis in (ax.xaxis, ax.yaxis):
             _rescale_axis(page, ax, axis, has_data=has_data)
 

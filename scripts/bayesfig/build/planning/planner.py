@@ -8,7 +8,6 @@ from bayesfig.build.plan import Job, Plan, Target, save_spec, spec_path
 from bayesfig.build.planning import listing, reading
 from bayesfig.build.planning.checking import check_inputs_are_safe, check_target, check_theme
 from bayesfig.build.planning.code import Code
-from bayesfig.build.planning.exercises import ExercisePlan
 from bayesfig.build.planning.jobs import Draft, drafts_of, spec_of
 from bayesfig.build.planning.manuscript import SECTION, ManuscriptPlan, Task
 from bayesfig.build.planning.project import Key, Project
@@ -94,6 +93,8 @@ class _Planner:
 
     def add_exercise(self, name: str) -> None:
         """Add an exercise, whose jobs are copies of those of other targets."""
+        from bayesfig.build.planning.exercises import ExercisePlan  # Few projects need what it imports.
+
         exercise = ExercisePlan(name, self.project, self.jobs, self.code, self.document.where((EXERCISES, name)))
         target, jobs = exercise.expand()
         self.targets.append(target)

@@ -12,7 +12,6 @@ from bayesfig.build.ownership import Ownership
 from bayesfig.build.paths import EXERCISES
 from bayesfig.build.plan import Plan, Target
 from bayesfig.build.state import Survey
-from bayesfig.build.steps import answer_key
 from bayesfig.build.steps.staging import Staging
 from bayesfig.core.checksums import checksum
 from bayesfig.core.csv_output import write_csv
@@ -60,6 +59,8 @@ def _write(plan: Plan) -> None:
         staging.path_for(folder.manifest).write_text("".join(lines), encoding="utf-8")
         staging.path_for(folder.gallery).write_text(page.render(plan.heading, list(entries.values())), encoding="utf-8")
         for exercise in plan.exercises:
+            from bayesfig.build.steps import answer_key  # It draws a table, which the gallery need not.
+
             record["problems"] += answer_key.write(exercise, survey, staging)
         folder.checks_passed.unlink(missing_ok=True)  # It spoke of the checks that these replace.
         staging.publish(folder.gallery_record, record)
