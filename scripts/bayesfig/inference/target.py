@@ -57,6 +57,7 @@ class Target:
     cost: int  # roughly the operations in one evaluation, which decides the number of walkers
     skewed: int  # how many of the first coordinates may be far from normal
     gradient: Batched | None = None  # gives (point, coordinate)
+    lopsided: int = 0  # how many after the skewed ones may each lean to one side, as the score of a rate does
     has_costly_calls: bool = False  # whether a call's overhead outweighs the arithmetic for all the walkers
 
     @property

@@ -9,6 +9,7 @@ from math import inf
 import numpy as np
 
 from bayesfig.core.expressions.tokens import Span
+from bayesfig.inference.bounds import is_an_end
 from bayesfig.models.statements import forms, slopes
 from bayesfig.models.statements.derivatives import by_differences, log_add_exp, untraced, where
 from bayesfig.models.statements.formulas import Constant, Evaluate, Formula, quantities_in
@@ -337,11 +338,6 @@ def _component_log_density(component: Law, x: Numbers, evaluate: Evaluate) -> Nu
     # A formula may be NaN outside its ends, which would spoil the gradient even with no weight.
     inside = component.distribution(lambda formula: untraced(evaluate(formula))).quantile(0.5)
     return where(covered, component.log_density(where(covered, x, inside), evaluate), -inf)
-
-
-def is_an_end(end: Numbers) -> bool:
-    """Return whether one end of a range limits it. Where there is none, it is a single infinite number."""
-    return not isinstance(end, float) or abs(end) < inf
 
 
 def _is_between(x: Numbers, low: Numbers, high: Numbers) -> Numbers:

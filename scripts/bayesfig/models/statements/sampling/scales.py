@@ -1,16 +1,11 @@
-"""The map from the real line to a parameter's range, whose ends may depend on other parameters.
-
-    between two ends:  value = low + (high - low) · logistic(free)
-    from one end:      value = end ± exp(free)
-
-These are the maps of inference/bounds.py, written so that autograd can follow them.
-"""
+"""A parameter's range, whose ends may depend on other parameters, and where its prior lies on the real line."""
 
 import numpy as np
 
+from bayesfig.inference.bounds import Range
 from bayesfig.models.statements.derivatives import by_differences, inverse_logit
 from bayesfig.models.statements.formulas import Evaluate
-from bayesfig.models.statements.laws import Law, Mixed, Single, is_an_end
+from bayesfig.models.statements.laws import Law, Mixed, Single
 from bayesfig.stats.distributions import Beta, Gamma, InverseGamma, Laplace, LogNormal, Normal, Standard, StudentT
 from bayesfig.stats.distributions.standard import Numbers
 
@@ -24,57 +19,36 @@ LIMIT_SD = 1e-5
 STANDARD_NORMAL = Normal(0.0, 1.0)
 
 
-class Scale:
-    """A range. Each end is a number, or an array that broadcasts to (level, point)."""
+class Scale(Range):
+    """A range whose map autograd can follow. Each end is a number, or an array that broadcasts to (level, point)."""
 
-    def __init__(self, low: Numbers, high: Numbers) -> None:
-        self.low = low
-        self.high = high
-        self._has_low = is_an_end(low)
-        self._has_high = is_an_end(high)
-        self.is_bounded = self._has_low or self._has_high
+    logistic = staticmethod(inverse_logit)
 
-    def values(self, free: Numbers) -> Numbers:
-        """Return the values at points on the real line."""
-        if self._has_low and self._has_high:
-            return self.low + (self.high - self.low) * inverse_logit(free)
-        if self._has_low:
-            return self.low + np.exp(free)
-        if self._has_high:
-            return self.high - np.exp(-free)
-        return free
+    def slope(self, values: Numbers) -> Numbers:
+        """Return how steep the map is at these values."""
+        if self.has_low and self.has_high:
+            return (values - self.low) * (self.high - values) / (self.high - self.low)
+        if self.has_low:
+            return values - self.low
+        if self.has_high:
+            return self.high - values
+        return 1.0
 
-    def log_slope(self, free: Numbers, values: Numbers) -> Numbers:
-        """Return the log of the map's slope at points on the real line, given the values there."""
-        if self._has_low and self._has_high:
-            return np.log((values - self.low) * (self.high - values) / (self.high - self.low))
-        if self._has_low:
-            return free
-        if self._has_high:
-            return -free
-        return 0.0
-
-    def unconstrain(self, values: Numbers) -> tuple[Numbers, Numbers]:
-        """Return the points on the real line that give these values, and the map's slope there."""
-        if self._has_low and self._has_high:
-            above = values - self.low
-            below = self.high - values
-            return np.log(above / below), above * below / (self.high - self.low)
-        if self._has_low:
-            above = values - self.low
-            return np.log(above), above
-        if self._has_high:
-            below = self.high - values
-            return -np.log(below), below
-        return values, 1.0
+    def with_jacobian(self, logs: Numbers, free: Numbers, values: Numbers) -> Numbers:
+        """Turn the log density of some values into that of the points on the real line that give them."""
+        if self.has_low and self.has_high:
+            return logs + np.log(self.slope(values))
+        if self.has_low or self.has_high:
+            return logs + free
+        return logs
 
     def pulled_inside(self, centre: Numbers, sd: Numbers) -> Numbers:
         """Return the mode on this scale of a normal distribution that is cut to the range, or about that."""
-        if self._has_low and self._has_high:
+        if self.has_low and self.has_high:
             above = _positive_mode(centre - self.low, sd)
             below = _positive_mode(self.high - centre, sd)
             return self.low + (self.high - self.low) * above / (above + below)
-        if self._has_low:
+        if self.has_low:
             return self.low + _positive_mode(centre - self.low, sd)
         return self.high - _positive_mode(self.high - centre, sd)
 
@@ -117,10 +91,9 @@ def prior_moments(law: Law, scale: Scale, evaluate: Evaluate) -> tuple[Numbers, 
         return 0.0, FLAT_SD
     centre, sd = _centre_and_sd(law, evaluate)
     if not is_cut:
-        free, slope = scale.unconstrain(centre)
-        return free, sd / slope
-    free, slope = scale.unconstrain(scale.pulled_inside(centre, sd))
-    return free, ((slope / sd) ** 2 + WIDEST_TRUNCATED_SD**-2) ** -0.5
+        return scale.free(centre), sd / scale.slope(centre)
+    inside = scale.pulled_inside(centre, sd)
+    return scale.free(inside), ((scale.slope(inside) / sd) ** 2 + WIDEST_TRUNCATED_SD**-2) ** -0.5
 
 
 def _centre_and_sd(law: Law, evaluate: Evaluate) -> tuple[Numbers, Numbers]:

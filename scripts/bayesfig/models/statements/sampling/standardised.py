@@ -141,8 +141,7 @@ class Standardised:
                 logs = slopes.log_density(shape, departure) + np.log(narrowing)
                 return density.where_possible(law.allows(evaluate), logs)
             logs = density.log_densities(law, values, evaluate, is_inside=True)
-            if scale.is_bounded:
-                logs = logs + scale.log_slope(free, values)
+            logs = scale.with_jacobian(logs, free, values)
             if not is_score:
                 return logs
             logs = logs + np.log(sd * narrowing)
@@ -239,7 +238,7 @@ class Standardised:
             for unknown in self.graph.unknowns:
                 evaluate = unknown.evaluation(values)
                 scale = Scale(*unknown.law.ends(evaluate))
-                scores[unknown.name], _ = scale.unconstrain(values[unknown.name])
+                scores[unknown.name] = scale.free(values[unknown.name])
                 if unknown.name in self.pooled:
                     site = self._site(unknown)
                     centre, sd = prior_moments(unknown.law, scale, evaluate)

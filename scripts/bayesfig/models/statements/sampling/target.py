@@ -51,6 +51,7 @@ def build_target(graph: Graph, rng: Generator) -> Target:
         cost=COST_PER_ELEMENT * elements,
         skewed=sum(unknown.levels is None for unknown in graph.unknowns),
         gradient=target.gradient,
+        lopsided=sum(unknown.size for unknown in graph.unknowns if unknown.levels is not None),
         has_costly_calls=elements <= MOST_ELEMENTS_FOR_COSTLY_CALLS,
     )
     return replace(target, modes=target.modes + far_stretches(target, _beside_levels(density.graph)))
