@@ -70,7 +70,11 @@ def _exhibits(size: Size) -> tuple[dict, dict]:
 
     figures = {
         **of("groups", "posterior", "pairs", "regression", "diagram", "prior", "diagnostics"),
+        **of("groups", "groups", "shrinkage"),
         **of("logistic_groups", "predictive"),
+        **of("proportion", "loss", "mixture"),
+        "sensitivity": {"kind": "sensitivity", "model": "robust"},
+        "overlay": {"kind": "overlay", "models": ["linear", "robust"], "parameter": "x0"},
         **of("proportion", "updates", "likelihood", "binomial_family", "triptych"),
         **of("hypotheses", "reallocation"),
         **of("bag", "garden"),
