@@ -27,6 +27,9 @@ TAIL_MASS = 1e-9
 MOST_WIDENINGS = 25
 # Leaving out every second point may change a cumulative probability by this much, the Monte Carlo error of emcee.
 RESOLUTION = 0.005
+# A log density is smooth if interpolation misplaces less than this share of the mass. At half the spacing, which is
+# what is then used, it misplaces a sixteenth of that.
+MISPLACED_MASS = 2e-5
 # An outermost point this near a bound, as a share of the middle point's distance, is taken to be on it.
 ON_BOUND = 1e-4
 
@@ -40,7 +43,7 @@ def even_grid(density: BoundedDensity, points: int, count: int, rng: Generator) 
     if np.isposinf(at_ends).any():
         raise UserError("the density is infinite at an end of the grid; without `points`, the grid adapts", "points")
     axes = np.linspace(bounds.lower, bounds.upper, points)
-    masses = _masses(guarded(density.log_density), axes, np.ones_like(axes))
+    masses = _masses(_logs(guarded(density.log_density), axes), np.ones_like(axes))
     marginals: list[Marginal] = [Discrete(axis, margin) for axis, margin in zip(axes.T, _margins(masses), strict=True)]
     return marginals, _draw_points(axes, masses, count, rng)
 
@@ -78,7 +81,8 @@ def _laid_over(target: Target) -> tuple["_Mesh", Array, Array]:
     mesh = _Mesh(target)
     points = POINTS[target.size]
     mesh.widen_to_the_tails(points // COARSENING)
-    t, masses = mesh.evaluate(points)
+    t = mesh.spaced(points)
+    masses = _masses(_fine_logs(target.log_density, mesh.free(t)), np.cosh(t))
     _require_resolved(masses)
     return mesh, t, masses
 
@@ -90,17 +94,49 @@ def _points_at(axes: Array, cells: Array) -> Array:
     return np.take_along_axis(axes, indices, axis=0)
 
 
-def _masses(log_density: Batched, axes: Array, widths: Array) -> Array:
-    """Return each cell's share of the mass, with an axis for each parameter. Both arrays are (point, parameter)."""
+def _fine_logs(log_density: Batched, axes: Array) -> Array:
+    """Return what `_logs` does, but from every second point alone if the log density is smooth at that spacing.
+
+    It is taken to be smooth if every fourth point predicts every second.
+    """
+    if axes.shape[1] > 1:
+        halved = _logs(log_density, axes[::2])
+        quartered = halved[(slice(None, None, 2),) * halved.ndim]
+        with np.errstate(all="ignore"):
+            densities = np.exp(halved - halved.max())
+            predicted = np.exp(_with_midpoints(quartered) - halved.max())
+        is_smooth = np.abs(predicted - densities).sum() < MISPLACED_MASS * densities.sum()
+        if is_smooth and np.isfinite(halved).all():
+            return _with_midpoints(halved)
+    return _logs(log_density, axes)
+
+
+def _with_midpoints(values: Array) -> Array:
+    """Put a value between each two along every axis, by the cubic through the nearest four, or at the ends a line."""
+    for _ in range(values.ndim):
+        doubled = np.repeat(values, 2, axis=0)[:-1]
+        doubled[1::2] = (values[:-1] + values[1:]) / 2
+        doubled[3:-3:2] += (values[1:-2] + values[2:-1] - values[:-3] - values[3:]) / 16
+        values = np.moveaxis(doubled, 0, -1)
+    return values
+
+
+def _logs(log_density: Batched, axes: Array) -> Array:
+    """Return the log density at each cell, with an axis for each parameter. `axes` is (point, parameter)."""
     points, size = axes.shape
     logs = np.empty(points**size)
     for start in range(0, len(logs), MOST_POINTS):
         cells = np.arange(start, min(start + MOST_POINTS, len(logs)))
         logs[cells] = log_density(_points_at(axes, cells))
+    return logs.reshape((points,) * size)
+
+
+def _masses(logs: Array, widths: Array) -> Array:
+    """Return each cell's share of the mass, from its log density and the cells' widths as (point, parameter)."""
     if not np.isfinite(logs.max()):
         raise UserError("the posterior is zero at every grid point; use more `points`")
     volumes = reduce(np.multiply.outer, widths.T)
-    masses = np.exp(logs - logs.max()).reshape(volumes.shape) * volumes
+    masses = np.exp(logs - logs.max()) * volumes
     return masses / masses.sum()
 
 
@@ -129,15 +165,15 @@ class _Mesh:
         """Return the unbounded coordinates at t, which is (point, parameter)."""
         return self.centre + self.scale * np.sinh(t)
 
-    def evaluate(self, points: int) -> tuple[Array, Array]:
-        """Return t as (point, parameter), and the mass of each cell."""
-        t = np.linspace(self.ends[0], self.ends[1], points)
-        return t, _masses(self.log_density, self.free(t), np.cosh(t))
+    def spaced(self, points: int) -> Array:
+        """Return t from end to end, as (point, parameter)."""
+        return np.linspace(self.ends[0], self.ends[1], points)
 
     def widen_to_the_tails(self, points: int) -> None:
         """Move each end outwards until it holds next to no mass."""
         for _ in range(MOST_WIDENINGS):
-            _, masses = self.evaluate(points)
+            t = self.spaced(points)
+            masses = _masses(_logs(self.log_density, self.free(t)), np.cosh(t))
             margins = np.column_stack(_margins(masses))
             too_near = margins[[0, -1]] >= TAIL_MASS
             if not too_near.any():

@@ -1,0 +1,25 @@
+import numpy as np
+import pytest
+from bayesfig.inference import grid
+
+
+@pytest.mark.parametrize(
+    ("log_density", "is_interpolated"),
+    [
+        (lambda x, y: -3 * np.log1p((x**2 + y**2 + x * y) / 4), True),
+        (lambda x, y: -np.abs(x - 0.013) - y**2, False),
+        (lambda x, y: np.where(x > y, -(x**2) - y**2, -np.inf), False),
+    ],
+    ids=["smooth", "kinked", "walled"],
+)
+def test_a_fine_grid_skips_points_only_where_the_density_is_smooth(log_density, is_interpolated):
+    axes = np.linspace([-6, -5], [6, 7], 601)
+    counts = []
+
+    def counted(points):
+        counts.append(len(points))
+        return log_density(*points.T)
+
+    logs = grid._fine_logs(counted, axes)
+    assert (sum(counts) < 601**2 / 3) == is_interpolated
+    assert np.exp(logs) == pytest.approx(np.exp(log_density(axes[:, :1], axes[:, 1])), abs=1e-6)
