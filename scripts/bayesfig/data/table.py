@@ -134,12 +134,7 @@ class Table:
         """Return sentences on the rows that `complete` left out, and on levels of these columns that may be gaps."""
         notes = [_describe_dropped(name, counts) for name, counts in self.dropped_cells.items()]
         if self.rows_undecided:
-            notes.append(
-                _(
-                    "Rows left out because a gap leaves the filter undecided: {count}.",
-                    count=grouped(self.rows_undecided),
-                )
-            )
+            notes.append(describe_undecided(self.rows_undecided))
         for name in names:
             column = self.column(name)
             if column.order is not None or column.is_numeric:
@@ -245,6 +240,11 @@ def _describe_gap(used: list[Column], incomplete: Array) -> str:
         f"{column.where(position)} is empty: '{mark}' marks a gap {count}. {advice}. "
         f"If '{mark}' is a category, list the column's values under the data set's `levels`"
     )
+
+
+def describe_undecided(count: int) -> str:
+    """Return the note on the rows that a filter left out because of a gap."""
+    return _("Rows left out because a gap leaves the filter undecided: {count}.", count=grouped(count))
 
 
 def _describe_dropped(name: str, counts: pd.Series) -> str:

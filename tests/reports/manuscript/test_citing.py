@@ -82,7 +82,8 @@ def test_latex_sets_every_name_and_float(built):
     text = pdflatex(built, body)
     assert_cites_each_name(built, text.replace("[?]", ""))  # No BibTeX has run.
     assert f"Escaped 0.64, in maths b = {manuscripts.numbers(built)['fit.x:z.median']}." in text
-    assert MARKUP.replace("_", " ") in text.replace("_", " ")  # LaTeX draws an underscore as a rule.
+    by_cell = " ".join(built.command("pdftotext", "-raw", "paper.pdf", "-").split())  # A long cell is wrapped.
+    assert MARKUP.replace("_", " ") in by_cell.replace("_", " ")  # LaTeX draws an underscore as a rule.
     labels = (built / "paper.aux").read_text()
     assert r"\newlabel{fig:coin_toss}" in labels and r"\newlabel{tab:effects}" in labels
 

@@ -76,7 +76,17 @@ def test_rows_lost_to_a_filter_or_a_sample_are_reported(folder):
     assert "That also left out 2 rows" in paragraph and "No row was dropped" not in paragraph
     assert "random sample of the rows, of size 3. The fit used 3 rows." in paragraph
     assert "The project's random seed was 5." in supplement  # It chose the sample.
+    assert "also left out 2 rows" in supplement and "undecided" not in supplement
     assert "The supplement gives" in paragraph and "supplement" not in supplement
+
+
+def test_a_fixed_parameter_is_not_called_a_prior(folder):
+    folder.build("""
+        data: {d: {values: {y: [1, 3, 2, 5]}}}
+        models: {m: {kind: regression, data: d, formula: y ~ 1, priors: {Intercept: "normal(0, 9)", sigma: 2}}}
+        manuscript: true
+    """)
+    assert "We fixed “sigma” at 2. As priors we set normal(0, 9) for “Intercept”." in text(folder, "m")
 
 
 def test_divergences_are_stated_if_there_were_any(folder):

@@ -14,7 +14,7 @@ from bayesfig.text import latex
 MACROS = Path(__file__).with_name("macros.tex")
 ALIGNMENTS = {"left": "l", "right": "r"}
 SECTIONS = {1: "subsection", 2: "subsubsection"}
-# A table that cannot be scaled wraps its columns of text once a row has more characters than fit on a line.
+# A table wraps its columns of text once a row has more characters than fit on a line.
 LINE_CHARACTERS = 74
 UNBROKEN = 18  # characters in a cell that reads better on one line
 GAP = 2  # characters' worth of space between columns
@@ -59,9 +59,8 @@ def _table(table: TableFloat) -> str:
     caption = rf"\caption{{{latex.label(table.caption)}}}\label{{tab:{table.name}}}"
     if grid.is_long:
         return _long_table(grid, caption + r"\\")
-    alignments = "".join(ALIGNMENTS[side] for side in grid.alignments)
     lines = [r"\begin{table}[#1]", r"\centering", caption, r"\smallskip"]
-    lines += [rf"\bayesfigFitted{{\begin{{tabular}}{{{alignments}}}", *_head(grid), *map(_row, grid.rows)]
+    lines += [rf"\bayesfigFitted{{\begin{{tabular}}{{{_columns(grid)}}}", *_head(grid), *map(_row, grid.rows)]
     lines += [r"\bottomrule", r"\end{tabular}}", *_notes(grid), r"\end{table}"]
     return "\n".join(lines)
 
@@ -76,7 +75,7 @@ def _long_table(grid: Grid, caption: str = "") -> str:
 
 
 def _columns(grid: Grid) -> str:
-    """Return the columns of a long table. If it is too wide, those of long text share what the rest leave of a line."""
+    """Return the columns of a table. If it is too wide, those of long text share what the rest leave of a line."""
     wraps = [side == "left" and length > UNBROKEN for side, length in zip(grid.alignments, grid.lengths, strict=True)]
     widths = [length + GAP for length in grid.lengths]
     of_text = sum(compress(widths, wraps))
@@ -123,7 +122,8 @@ def _block(block: Block) -> str:
     if isinstance(block, Grid):
         return _long_table(block)
     if isinstance(block, notation.Node):
-        return notation.as_latex(block).partition("\n")[2].strip()
+        equations = notation.as_latex(block).partition("\n")[2].strip()
+        return "\n".join([r"\begingroup\small", equations, r"\endgroup"])
     return _prose(block)
 
 

@@ -11,7 +11,7 @@ from bayesfig.text.labels import WORDS_IN_MATHS, plain, runs, unescaped
 ALIGNMENTS = {"left": ":{}", "right": "{}:"}
 WIDEST_COLUMN = 24  # characters. Longer text wraps, and leaves the columns of numbers room for their headings.
 # All that could begin emphasis, a link, a citation, maths, HTML, a shortcode, a dash or a quotation, or end a cell.
-MARKUP = re.compile(r"""[\\`*_{}\[\]<>|$~^#@&"]|-(?=-)|(?<!\w)'""")
+MARKUP = re.compile(r"""[\\`*_{}\[\]<>|$~^#@&"]|-(?=-)|(?<!\w)'|'(?!\w)""")
 # Pandoc's reader of maths knows fewer commands for text than LaTeX does, and needs no others escaped.
 IN_MATHS = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "\\": r"}\backslash\text{",

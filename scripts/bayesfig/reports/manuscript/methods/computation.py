@@ -17,7 +17,7 @@ from bayesfig.text.terms import interval_label
 
 R_HAT = r"$\hat{R}$"
 R_HAT_PLACES = 3
-CHECKSUM_GROUP = 16  # digits between the spaces at which a checksum can be broken over lines
+CHECKSUM_GROUP = 8  # digits between the spaces at which a checksum can be broken over lines
 # The libraries that compute or draw the results, each with its name and the key of its paper.
 LIBRARIES = {
     "numpy": ("NumPy", "harris2020"),

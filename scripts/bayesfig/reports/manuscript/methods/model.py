@@ -1,6 +1,7 @@
 """Sentences on the data, the likelihood and the priors."""
 
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import PurePath
 
 from bayesfig.core.spec import listed
@@ -13,7 +14,7 @@ from bayesfig.reports.manuscript.methods.analysis import Analysis
 from bayesfig.reports.manuscript.parts import Grid
 from bayesfig.text.labels import literal, series
 from bayesfig.text.language import _, ngettext
-from bayesfig.text.numbers import grouped, localised_text
+from bayesfig.text.numbers import as_written, grouped, localised_text
 
 MOST_NAMED = 6  # priors in the paragraph, past which a reader is better served by the supplement's table
 MOST_LISTED = 200  # rows in a table of the supplement
@@ -135,10 +136,14 @@ def priors(analysis: Analysis) -> list[str]:
             return [_("By default, they had equal prior probabilities.")]
         return [_("We set their prior probabilities to {shares}.", shares=series(_priors(analysis).values()))]
     defaults = analysis.bound.problem.default_priors
-    stated = {name: prior for name, prior in _priors(analysis).items() if name not in defaults}
+    fixed = _fixed(analysis)
+    stated = {name: prior for name, prior in _priors(analysis).items() if name not in (*defaults, *fixed)}
     assumed = {name: prior for name, prior in _priors(analysis).items() if name in defaults}
 
     sentences = []
+    for value in dict.fromkeys(fixed.values()):
+        labels = [in_quotes(analysis.bound.parameter_label(name)) for name in fixed if fixed[name] == value]
+        sentences.append(_("We fixed {names} at {value}.", names=series(labels), value=as_written(value)))
     if len(stated) > MOST_NAMED:
         sentences.append(_("We set {total} priors, which the supplement lists.", total=grouped(len(stated))))
     elif stated:
@@ -149,6 +154,17 @@ def priors(analysis: Analysis) -> list[str]:
     elif assumed:
         sentences.append(_("Of bayesfig's default priors we kept {priors}.", priors=_in_words(analysis, assumed)))
     return sentences
+
+
+def _fixed(analysis: Analysis) -> dict[str, float]:
+    """Return the parameters that the author gave a number in place of a prior."""
+    problem = analysis.bound.problem
+    fixed = {}
+    for name, prior in problem.priors.items():
+        if name not in problem.default_priors:
+            with suppress(ValueError):
+                fixed[name] = float(prior)
+    return fixed
 
 
 def _in_words(analysis: Analysis, priors: dict[str, str]) -> str:
