@@ -100,6 +100,7 @@ def test_every_kind_of_figure_but_those_of_studies(line, frame, folder):
         "strip": {"column": "y", "group": "arm"},
         "violin": {"column": "y", "group": "arm"},
         "savage_dickey": {"value": 0.5},
+        "dag": {"edges": "x -> y <- arm"},
     }
     fits = dict.fromkeys(["updates", "likelihood", "binomial_family", "triptych", "workflow"], coin)
     fits |= dict.fromkeys(["loss", "mixture", "savage_dickey"], coin)
@@ -109,6 +110,8 @@ def test_every_kind_of_figure_but_those_of_studies(line, frame, folder):
     pooled = bayesfig.fit({"kind": "regression", "formula": "y ~ (1|trial)", "se": "se", "sampler": QUICK}, trials)
     grouped = bayesfig.fit({"kind": "regression", "formula": "y ~ x + (1|arm)", "sampler": QUICK}, frame)
     fits |= {"meta_analysis": pooled, "groups": grouped, "shrinkage": grouped}
+    ratings = {"kind": "regression", "formula": "y ~ 1", "family": "ordinal", "sampler": QUICK}
+    fits["latent"] = bayesfig.fit(ratings, {"y": [1, 2, 2, 3, 1, 3]})
     for kind in set(kinds_in(AnyFigure)) - {"sweep", "calibration", "power", "truth"}:  # These need a config.
         figure = fits.get(kind, line).plot(kind, **keys.get(kind, {}))
         assert isinstance(figure, Figure)
