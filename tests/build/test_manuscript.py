@@ -81,6 +81,14 @@ def test_a_number_is_citable_only_while_it_is_current(folder):
     assert "not found" in manuscripts.pdflatex(folder, sentence, ok=False)
 
 
+def test_a_model_that_is_not_reported_cannot_hold_the_paper_up(folder):
+    folder.build(CONFIG.replace(", default: false", "").replace("true", "{models: [coin]}"))
+    assert not [name for name in manuscripts.numbers(folder) if "other" in name or "extra" in name]
+    folder.edit("successes: 1", "successes: 2")
+    assert stale_jobs(folder) == {"fit/other", "summary/other", "figure/extra"}
+    assert "results.tex" in withdraw_stale(folder)
+
+
 def test_a_figure_gets_the_png_that_word_needs_whatever_its_formats(folder):
     folder.build(CONFIG.replace("[png]", "[pdf]"))
     assert "{../figures/f.pdf}" in (folder / "results/manuscript/results.tex").read_text()
@@ -91,6 +99,7 @@ def test_a_figure_gets_the_png_that_word_needs_whatever_its_formats(folder):
 
 def test_mistakes_are_named(folder):
     assert "manuscript.figures[1]" in folder.mistake(CONFIG.replace("true", "{figures: [g]}"))
+    assert "manuscript.models[1]" in folder.mistake(CONFIG.replace("true", "{models: [coins]}"))
     with pytest.raises(UserError, match=r"numbers\.mine: .*coin\.p\.mean"):
         folder.build(CONFIG.replace("true", '{numbers: {mine: "{coin.p.maen}"}}'))
     with pytest.raises(UserError, match=r"figures\.f\.caption: .*maen"):

@@ -1,7 +1,7 @@
 """The targets and jobs that the config's `manuscript` key asks for.
 
-They cover what a default build makes, and whatever that key lists. So their text depends on the config alone, and not
-on which other targets happen to have been built. Each job reads the records of the jobs that it needs.
+They cover what a default build makes of the reported models, and whatever that key lists. So their text depends on the
+config alone, and not on which other targets happen to have been built. Each job reads the records of those it needs.
 """
 
 from dataclasses import dataclass, field
@@ -47,9 +47,12 @@ class ManuscriptPlan:
         self._code = code
         self._language = {"language": project.config.language, "phrases": project.config.phrases}
         self._catalogues = {path: project.checksums[path] for path in own_files(project.config.language)}
-        self._figures = self._floats("figures", self._options.figures)
-        self._tables = self._floats("tables", self._options.tables)
         defaults = [target for target in targets if not target.optional]
+        models = self._chosen("models", self._options.models, defaults)
+        unreported = {target.id for target in targets if target.section == "models"} - set(_ids(models))
+        defaults = [target for target in defaults if unreported.isdisjoint([target.id, *target.needs])]
+        self._figures = self._chosen("figures", self._options.figures, defaults)
+        self._tables = self._chosen("tables", self._options.tables, defaults)
         self._covered = self._with_needs([*defaults, *self._figures, *self._tables])
 
     def targets(self) -> list[tuple[Target, list[Task]]]:
@@ -71,10 +74,11 @@ class ManuscriptPlan:
             self._target("word", word, self._with_needs(exhibits), optional=not self._options.word),
         ]
 
-    def _floats(self, section: str, names: list[str] | None) -> list[Target]:
+    def _chosen(self, section: str, names: list[str] | None, defaults: list[Target]) -> list[Target]:
+        """Return the targets of a section that are named, or else those among the defaults."""
         known = {target.name: target for target in self._targets.values() if target.section == section}
         if names is None:
-            return [target for target in known.values() if not target.optional]
+            return [target for target in defaults if target.section == section]
         for index, name in enumerate(names):
             require(section.removesuffix("s"), name, known, SECTION, section, index)
         return [known[name] for name in dict.fromkeys(names)]

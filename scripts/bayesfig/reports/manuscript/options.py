@@ -10,6 +10,7 @@ from bayesfig.core.spec import Name, Spec, Text
 class Manuscript(Spec):
     """Numbers, floats and methods for a paper. `manuscript: true` takes every default."""
 
+    models: list[Name] | None = Field(None, description="The models to report. By default, all of them.")
     figures: list[Name] | None = Field(None, description="The floats, in order. By default, those of a default build.")
     tables: list[Name] | None = Field(None, description="The same, for tables.")
     numbers: dict[Name, Text] = Field(

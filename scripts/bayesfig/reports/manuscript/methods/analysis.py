@@ -42,7 +42,7 @@ class Analysis:
     root_seed: int
     shown: list[Shown]
     studies: list[Studied]
-    left_out: list[str]  # the names of its checks and studies that are declared, but only built on request
+    left_out: list[str]  # the names of its checks and studies that are declared, but that the manuscript leaves out
 
     @property
     def about(self) -> dict[str, Any]:

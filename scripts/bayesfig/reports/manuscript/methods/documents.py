@@ -108,7 +108,7 @@ def _reminders(analysis: Analysis) -> list[str]:
     items.append(_("A lasting public address for the data, the config and the saved draws."))
     if analysis.left_out:
         names = series(map(literal, analysis.left_out))
-        left_out = _("These are built only on request, and so are not reported here: {names}.", names=names)
-        remedy = _("To report one, give it {setting} in the config.", setting=model.in_quotes("default: true"))
+        left_out = _("The manuscript leaves these out, so they are not reported here: {names}.", names=names)
+        remedy = _("To report one, list it under manuscript.figures or manuscript.tables in the config.")
         items.append(f"{left_out} {remedy}")
     return items
