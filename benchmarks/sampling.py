@@ -61,6 +61,8 @@ def theirs(command: list, peers: Path, folder: Path, as_ours: Callable = lambda 
     draws = np.load(folder / "draws.npz")
     rates = []
     for setting, seconds in json.loads((folder / "seconds.json").read_text()).items():
+        if not np.ptp(draws[setting], axis=0).any():  # A chain that never moved would be credited with every draw.
+            continue
         values = as_ours(draws[setting])
         rates.append(Rate(setting, np.nan_to_num(least_ess(values.T[:, None])) / seconds, values))
     return rates

@@ -139,7 +139,8 @@ defvjp(gather, _scatter)
 @primitive
 def weighted_sum(weights: list[Array], *arrays: Array) -> Array:
     """Return the sum of all the rows of some arrays, which are (element, point), with a weight for each element."""
-    return sum(own @ array for own, array in zip(weights, arrays, strict=True))
+    first, *others = [own @ array for own, array in zip(weights, arrays, strict=True)]
+    return sum(others, first)
 
 
 def _by_weight(position: int, _: Array, given: tuple[Any, ...], __: Any) -> Callable[[Array], Array]:
