@@ -78,7 +78,7 @@ ARITHMETIC = {
     "*": declare(lambda first, second: first * second, lambda _, __, second: second, lambda _, first, __: first),
     "/": declare(
         lambda first, second: first / second,
-        lambda _, __, second: 1 / second,
+        lambda _, __, second: np.divide(1, second),
         lambda ratio, _, second: -ratio / second,
     ),
 }

@@ -31,7 +31,7 @@ def _binomial_slope(_: Numbers, x: Numbers, n: Numbers, p: Numbers) -> Numbers:
 _LOG_DENSITIES: dict[type, Callable[..., Numbers]] = {
     Normal: _with_slopes(
         Normal,
-        lambda _, x, mean, sd: (x - mean) / sd**2,
+        lambda _, x, mean, sd: (x - mean) / np.square(sd),
         lambda _, x, mean, sd: (((x - mean) / sd) ** 2 - 1) / sd,
     ),
     Gamma: _with_slopes(

@@ -27,7 +27,7 @@ class Normal(Standard):
         return -0.5 * ((x - self.mean) / self.sd) ** 2 - log_normaliser
 
     def score(self, x: Numbers) -> Numbers:
-        return (self.mean - x) / self.sd**2
+        return (self.mean - x) / np.square(self.sd)
 
     def cdf(self, x: Numbers) -> Numbers:
         return special.ndtr((x - self.mean) / self.sd)
