@@ -1,7 +1,9 @@
 """Which changes to bayesfig's own code a job depends on."""
 
+import shutil
+
 import pytest
-from bayesfig.build.planning.code import Code
+from bayesfig.build.planning.code import PACKAGE, Code
 
 
 @pytest.mark.parametrize(
@@ -32,3 +34,20 @@ def test_a_fingerprint_follows_every_kind_of_import(folder, source, changed, mat
     before = fingerprint()
     folder.write(f"bayesfig/{changed}", "x = 1")
     assert (fingerprint() != before) == matters
+
+
+def test_a_new_translation_redoes_all_that_prints_words_and_refits_nothing(folder):
+    package = folder / "bayesfig"
+    shutil.copytree(PACKAGE, package, ignore=shutil.ignore_patterns("__pycache__"))
+    printing = {"figure", "table", "manuscript", "methods", "word", "handout", "sheet", "gallery"}
+    stages = [*printing, "data", "fit", "summary", "shard", "evidence"]
+
+    def fingerprints():
+        code = Code(package)
+        found = {stage: code.fingerprint(frozenset([f"bayesfig.build.steps.{stage}"])) for stage in stages}
+        code.save()
+        return found
+
+    before = fingerprints()
+    (package / "text/catalogues/de.po").write_text("# another")
+    assert {stage for stage, after in fingerprints().items() if after != before[stage]} == printing

@@ -21,10 +21,8 @@ from bayesfig.plotting.style import Style
 from bayesfig.reports.manuscript.options import ManuscriptKey
 from bayesfig.studies.kinds import AnyStudy
 from bayesfig.tables.kinds import AnyTable
-from bayesfig.text import catalogues
 from bayesfig.text.catalogues import LanguageName, Phrases
 from bayesfig.text.labels import Label
-from bayesfig.text.language import Language
 
 COMPOUND_KINDS = {"panels": "bayesfig.figures.panels:Panels", "workflow": "bayesfig.figures.five_steps:FiveSteps"}
 AnyFigure = Annotated[Exhibit, Kinds(PANEL_KINDS | COMPOUND_KINDS)]
@@ -88,10 +86,6 @@ class Config(Spec):
         if isinstance(figures, dict):
             given["figures"] = {name: _with_panels(name, figures) for name in figures}
         return given
-
-    def spoken(self) -> Language:
-        """Return its language, with its own phrases."""
-        return catalogues.load(self.language, self.phrases)
 
     def inputs(self, checksums: dict[str, str], results: Results) -> Inputs:
         """Return what this config's figures, tables and jobs can read."""

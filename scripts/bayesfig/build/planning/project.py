@@ -30,7 +30,7 @@ class Project:
 
     def __init__(self, config: Config, prefix: str = "") -> None:
         self.config = config
-        self.spoken = config.spoken()
+        self.spoken = catalogues.load(config.language, config.phrases)
         self.folder = ResultsFolder(os.path.join(prefix, config.results))
         self.specs: dict[Key, Spec] = {}
         self.origins: dict[Key, Key] = {}  # where each one is written, which differs if another implies it

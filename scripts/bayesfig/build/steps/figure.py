@@ -1,18 +1,17 @@
 """The step that draws a figure."""
 
 from bayesfig.build.steps.attempt import Attempt
+from bayesfig.build.steps.wording import in_its_language
 from bayesfig.core.csv_output import write_csv
 from bayesfig.figures import rendering
 from bayesfig.figures.base import Figure
 from bayesfig.plotting import pages, theme
-from bayesfig.text.language import speaking
 from bayesfig.text.numbers import decimals_of
 
 
 def run(attempt: Attempt) -> None:
     """Write the figure in each format, with the numbers that it plots, and record those that it states."""
-    with speaking(attempt.config.spoken()):
-        attempt.read_config()
+    with in_its_language(attempt):
         _draw(attempt)
 
 

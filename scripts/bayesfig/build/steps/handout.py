@@ -1,17 +1,16 @@
 """The step that draws a figure for a student, with its answers left off."""
 
 from bayesfig.build.steps.attempt import Attempt
+from bayesfig.build.steps.wording import in_its_language
 from bayesfig.figures import rendering
 from bayesfig.figures.base import Figure
 from bayesfig.figures.handouts import as_question
 from bayesfig.plotting import pages, theme
-from bayesfig.text.language import speaking
 
 
 def run(attempt: Attempt) -> None:
     """Write the pictures alone. The CSV, the slides, the facts and the alt text are the key's."""
-    with speaking(attempt.config.spoken()):
-        attempt.read_config()
+    with in_its_language(attempt):
         figure = attempt.config.figures[attempt.name]
         style = attempt.config.style
         assert isinstance(figure, Figure) and style.theme

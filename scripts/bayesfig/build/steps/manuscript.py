@@ -4,18 +4,17 @@ from importlib.resources import files
 
 from bayesfig.build.steps import records
 from bayesfig.build.steps.attempt import Attempt
+from bayesfig.build.steps.wording import in_its_language
 from bayesfig.reports import manuscript
 from bayesfig.reports.manuscript import as_json, as_latex
 from bayesfig.reports.manuscript.numbers import citable
-from bayesfig.text.language import speaking
 
 FIXED = ("typ", "lua", "bib")  # These are the same for every project.
 
 
 def run(attempt: Attempt) -> None:
     """Write each format's file."""
-    with speaking(attempt.config.spoken()):
-        attempt.read_config()
+    with in_its_language(attempt):
         _write(attempt)
 
 

@@ -5,17 +5,16 @@ from typing import Any
 from bayesfig.build.plan import job_id
 from bayesfig.build.steps import records
 from bayesfig.build.steps.attempt import Attempt
+from bayesfig.build.steps.wording import in_its_language
 from bayesfig.reports.manuscript import as_latex, as_markdown
 from bayesfig.reports.manuscript.methods import documents
 from bayesfig.reports.manuscript.methods.analysis import Analysis, Shown, Studied
 from bayesfig.reports.manuscript.recorded import Recorded
-from bayesfig.text.language import speaking
 
 
 def run(attempt: Attempt) -> None:
     """Write the paragraph and the supplement, in LaTeX and in Markdown."""
-    with speaking(attempt.config.spoken()):
-        attempt.read_config()
+    with in_its_language(attempt):
         _write(attempt)
 
 

@@ -2,9 +2,9 @@
 
 from bayesfig.build.state import read_record
 from bayesfig.build.steps.attempt import Attempt
+from bayesfig.build.steps.wording import in_its_language
 from bayesfig.core.csv_output import write_csv
 from bayesfig.reports.exercises import pages
-from bayesfig.text.language import speaking
 
 
 def run(attempt: Attempt) -> None:
@@ -18,6 +18,6 @@ def run(attempt: Attempt) -> None:
     for name, suffix in sheet["figures"]:
         record = read_record(attempt.job.folder.provenance("handout", name))
         pictures.append(pages.Picture(f"{name}.{suffix}", record["inches"][0]))
-    with speaking(attempt.config.spoken()):
+    with in_its_language(attempt):
         page = pages.sheet(sheet["title"], sheet["student"], sheet["question"], pictures, frame, f"{attempt.name}.csv")
     attempt.write("html", page)

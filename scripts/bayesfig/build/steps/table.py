@@ -1,12 +1,13 @@
 """The step that sets a table."""
 
 from bayesfig.build.steps.attempt import Attempt
+from bayesfig.build.steps.wording import in_its_language
 from bayesfig.core.csv_output import write_csv
 from bayesfig.exhibits.caveats import caveats
 from bayesfig.plotting import pages, theme
 from bayesfig.tables import markup, picture
 from bayesfig.tables.sheet import Sheet
-from bayesfig.text.language import ENGLISH, speaking
+from bayesfig.text.language import ENGLISH, current
 from bayesfig.text.numbers import decimals_of
 
 
@@ -21,10 +22,8 @@ def run(attempt: Attempt) -> None:
     write_csv(sheet.frame(), attempt.output("csv"))
     attempt.record["facts"] = sheet.facts
     attempt.record["decimals"] = decimals_of(sheet.facts)
-    language = attempt.config.spoken()
-    with speaking(language):
-        if language is not ENGLISH:
-            attempt.read_config()
+    with in_its_language(attempt):
+        if current() is not ENGLISH:
             sheet = _sheet(attempt)
         _set(sheet, attempt)
 

@@ -2,14 +2,13 @@
 
 from bayesfig.build.steps import records
 from bayesfig.build.steps.attempt import Attempt
+from bayesfig.build.steps.wording import in_its_language
 from bayesfig.reports.manuscript import as_word
-from bayesfig.text.language import speaking
 
 
 def run(attempt: Attempt) -> None:
     """Write the figures and the tables that the spec lists."""
-    with speaking(attempt.config.spoken()):
-        attempt.read_config()
+    with in_its_language(attempt):
         _write(attempt)
 
 
