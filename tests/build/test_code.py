@@ -1,9 +1,13 @@
 """Which changes to bayesfig's own code a job depends on."""
 
+import re
 import shutil
+import tomllib
 
 import pytest
 from bayesfig.build.planning.code import PACKAGE, Code
+from bayesfig.build.versions import versions
+from helpers import ROOT
 
 
 @pytest.mark.parametrize(
@@ -51,3 +55,10 @@ def test_a_new_translation_redoes_all_that_prints_words_and_refits_nothing(folde
     before = fingerprints()
     (package / "text/catalogues/de.po").write_text("# another")
     assert {stage for stage, after in fingerprints().items() if after != before[stage]} == printing
+
+
+def test_a_spec_has_the_version_of_every_library_that_can_change_a_result():
+    required = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    names = {re.match(r"[\w.-]+", requirement)[0] for requirement in required}
+    only_read_or_schedule = {"pydantic", "ruamel.yaml", "snakemake", "snakemake-executor-plugin-slurm", "watchfiles"}
+    assert names - set(versions()) == only_read_or_schedule

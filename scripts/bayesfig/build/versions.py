@@ -5,8 +5,8 @@ from functools import cache
 from importlib.metadata import version
 
 LIBRARIES = (
-    "bayesfig arviz-stats beautifulsoup4 emcee fonttools formulaic h5netcdf h5py jinja2 matplotlib numpy pandas "
-    "pillow pyarrow pylatexenc pyreadstat python-calamine python-docx scipy seaborn"
+    "bayesfig arviz-stats autograd babel beautifulsoup4 emcee fonttools formulaic h5netcdf h5py jinja2 markdown-it-py "
+    "matplotlib numpy pandas pillow pyarrow pylatexenc pyreadstat python-calamine python-docx scipy seaborn"
 )
 
 
