@@ -8,6 +8,7 @@ from math import floor
 import manuscripts
 import pandas as pd
 import pytest
+from bayesfig.stats import power_scaling
 from helpers import ROOT
 from pdflatex import needs_latex
 
@@ -210,3 +211,15 @@ def test_comparisons_sensitivity_and_calibration_are_reported_with_what_they_fou
     assert "bridge" not in firm  # A beta prior's evidence is exact.
     assert "The diagnostic reached 0.05" in firm and "stayed below 0.05" in flat  # No power changes a flat prior.
     assert "(20 simulations)" in flat and "calibration" not in firm
+
+
+def test_a_sensitivity_that_could_not_be_measured_is_not_reported_as_low(folder, monkeypatch):
+    monkeypatch.setattr(power_scaling.Scaled, "is_reliable", False)
+    folder.build("""
+        style: {formats: [svg]}
+        models: {coin: {kind: proportion, successes: 6, trials: 9, prior: "beta(10, 10)", draws: 500}}
+        tables: {moved: {kind: sensitivity, model: coin}}
+        manuscript: true
+    """)
+    assert "too unreliable to give the diagnostic" in text(folder, "coin")
+    assert "stayed below" not in text(folder, "coin")

@@ -1,5 +1,7 @@
 """Sentences on the checks, comparisons and sensitivity analyses that were built."""
 
+from math import isnan, nan
+
 import pandas as pd
 
 from bayesfig.core.arrays import generator
@@ -132,7 +134,7 @@ def sensitivity(analysis: Analysis) -> list[str]:
     if analysis.showing("sensitivity"):
         citation = cite("kallioinen2024")
         sentences.append(_("Sensitivity to the prior was examined by power-scaling {citation}.", citation=citation))
-        sentences.append(_flagged(analysis))
+        sentences += _diagnoses(analysis)
     for each in analysis.studies:
         if isinstance(each.study, Sweep):
             settings = "; ".join(_varied(analysis, each.study, key) for key in each.study.vary)
@@ -141,16 +143,34 @@ def sensitivity(analysis: Analysis) -> list[str]:
     return sentences
 
 
-def _flagged(analysis: Analysis) -> str:
-    """Say which of the quantities that were power-scaled the diagnostic finds sensitive to the prior."""
+def _diagnoses(analysis: Analysis) -> list[str]:
+    """Say which of the power-scaled quantities the diagnostic finds sensitive to the prior, and which have none."""
+    facts = {}
+    for each in analysis.showing("sensitivity"):
+        facts |= each.facts
     flagged = []
+    unknown = []
     for name in analysis.summary.index:
-        if any(each.facts.get(f"{name}.prior", 0) >= SENSITIVE for each in analysis.showing("sensitivity")):
-            flagged.append(in_quotes(analysis.bound.parameter_label(name)))
+        if f"{name}.diagnosis" not in facts:
+            continue
+        diagnostic = facts.get(f"{name}.prior", nan)
+        label = in_quotes(analysis.bound.parameter_label(name))
+        if isnan(diagnostic):
+            unknown.append(label)
+        elif diagnostic >= SENSITIVE:
+            flagged.append(label)
+
     threshold = as_written(SENSITIVE)
-    if not flagged:
-        return _("The diagnostic stayed below {threshold} for each quantity that was examined.", threshold=threshold)
-    return _("The diagnostic reached {threshold} for {names}.", threshold=threshold, names=series(flagged))
+    sentences = []
+    if flagged:
+        names = series(flagged)
+        sentences.append(_("The diagnostic reached {threshold} for {names}.", threshold=threshold, names=names))
+    if unknown:
+        names = series(unknown)
+        sentences.append(_("The weights were too unreliable to give the diagnostic for {names}.", names=names))
+    if not sentences:
+        return [_("The diagnostic stayed below {threshold} for each quantity that was examined.", threshold=threshold)]
+    return sentences
 
 
 def _varied(analysis: Analysis, sweep: Sweep, key: str) -> str:
