@@ -137,3 +137,15 @@ def test_generated_files_are_in_step_with_the_code():
 def test_each_kind_is_listed_under_its_own_name(annotated):
     for kind, spec in kinds_in(annotated).items():
         assert get_args(spec.model_fields["kind"].annotation) == (kind,)
+
+
+@pytest.mark.parametrize("key", ["language: de", "note: Small print", "slides: true"])
+def test_a_key_that_does_nothing_in_a_panel_is_refused_unless_the_panel_also_stands_alone(folder, key):
+    panel = f"{{kind: posterior, model: m, parameter: dose, {key}}}"
+    message = folder.mistake(f"{BASE}  whole: {{kind: panels, panels: [f, {panel}]}}")
+    assert "line 16" in message and "Give it to the whole figure" in message
+
+    text = f"{BASE}  alone: &alone {panel}\n  whole: {{kind: panels, panels: [alone, *alone]}}"
+    config = declaration.validate(Source(text, "config.yaml").parse())
+    assert config.figures["whole"].panels == [config.figures["f"]] * 2
+    assert config.figures["alone"] != config.figures["f"]

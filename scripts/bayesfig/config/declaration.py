@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field, ValidationError, model_validator
 
 from bayesfig.config.exercises import Exercise
 from bayesfig.config.sections import AnySection
-from bayesfig.core.errors import UserError, require
+from bayesfig.core.errors import UserError, require, within
 from bayesfig.core.kinds import Kinds
 from bayesfig.core.spec import Interval, Name, Seed, Spec, Text, Texts
 from bayesfig.core.validation import first_mistake
@@ -28,6 +28,8 @@ COMPOUND_KINDS = {"panels": "bayesfig.figures.panels:Panels", "workflow": "bayes
 AnyFigure = Annotated[Exhibit, Kinds(PANEL_KINDS | COMPOUND_KINDS)]
 DEFAULT_RESULTS = "results"
 SECTIONS = ("data", "models", "studies", "figures", "tables")
+# A panel is printed in its whole figure's language, and has no place of its own in the gallery.
+WHOLE_FIGURE_KEYS = ("language", "heading", "intro", "remark", "note")
 
 
 def _results_folder(path: str) -> str:
@@ -98,14 +100,27 @@ def _with_panels(name: str, figures: dict[str, Any]) -> Any:
     if not (isinstance(figure, dict) and isinstance(figure.get("panels"), list)):
         return figure
     others = [other for other in figures if other != name]
+    idle = list(WHOLE_FIGURE_KEYS)
+    if not figure.get("slides"):
+        idle.append("slides")
     panels = []
     for index, panel in enumerate(figure["panels"]):
-        if isinstance(panel, dict):
-            panels.append(panel)
-        else:
-            require("figure", str(panel), others, "figures", name, "panels", index)
-            panels.append(figures[str(panel)])
+        with within("figures", name, "panels", index):
+            if not isinstance(panel, dict):
+                require("figure", str(panel), others)
+                panel = figures[str(panel)]
+            if isinstance(panel, dict):
+                panel = _as_panel(panel, idle, is_also_a_figure=panel in figures.values())
+        panels.append(panel)
     return figure | {"panels": panels}
+
+
+def _as_panel(written: dict[str, Any], idle: list[str], *, is_also_a_figure: bool) -> dict[str, Any]:
+    """Return a panel without the keys that do nothing in it. They are a mistake, unless it also stands alone."""
+    for key in idle:
+        if written.get(key) and not is_also_a_figure:
+            raise UserError(f"`{key}` does nothing in a panel alone. Give it to the whole figure", key)
+    return {key: value for key, value in written.items() if key not in idle}
 
 
 def validate(values: Any, folder: str = "") -> Config:
