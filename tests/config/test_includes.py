@@ -19,7 +19,7 @@ def test_entries_stand_where_their_file_is_included_and_each_file_is_read_once(f
     folder.write("b.yaml", "include: [shared.yaml]\nfigures:\n  b: {kind: posterior, model: coin}\ntables:")
     config, document = config_of(folder, "include: [a.yaml, b.yaml]\ntables:\n  c: {kind: summary, model: coin}")
     assert list(config.tables) == ["a", "c"]
-    assert [name for _, name in document.names_in_order()] == ["coin", "a", "b", "c"]
+    assert list(config.models) == ["coin"] and list(config.figures) == ["b"]
     assert "successes: 6" in document.snippet("models", "coin")
 
 

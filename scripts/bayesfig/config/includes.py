@@ -56,10 +56,6 @@ class Document:
         """Return a mistake's message, preceded by where it is."""
         return self.source_of(error.place).explain(error)
 
-    def names_in_order(self) -> list[Place]:
-        """Return the section and name of each declaration, in the order in which a reader of the files meets them."""
-        return [place for place in self._sources if place[0] in DECLARATIONS and len(place) == 2]
-
     def _add(self, source: Source, folder: str) -> None:
         with _located_in(source):
             values = source.parse()
