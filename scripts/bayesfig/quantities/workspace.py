@@ -135,7 +135,7 @@ class Workspace:
         if name in waiting:
             with rooted("data", name):
                 raise UserError(f"'{name}' would take its rows from itself. Give it `size`, or other `predictors`")
-        seed = self.seed if data_set.size or data_set.simulate or data_set.sample else None
+        seed = self.seed if data_set.is_random else None
         key: list[object] = [name, data_set.substance(), seed, self.checksums.get(data_set.file or "")]
         if data_set.simulated_by:
             model = self.models[data_set.simulated_by]

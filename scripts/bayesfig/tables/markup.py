@@ -24,7 +24,7 @@ def html(sheet: Sheet, name: str) -> str:
     scheme = theme.scheme()
     lines = [
         "<!doctype html>",
-        f'<html lang="{current().code.replace("_", "-")}">',
+        f'<html lang="{current().tag}">',
         '<meta charset="utf-8">',
         '<meta name="viewport" content="width=device-width">',
         f"<title>{escape(name)}</title>",

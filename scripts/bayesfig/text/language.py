@@ -33,6 +33,11 @@ class Language:
     group_mark: str = ","
     percent_pattern: str = "{}%"
 
+    @property
+    def tag(self) -> str:
+        """Its code as HTML and Word write it, such as de-CH."""
+        return self.code.replace("_", "-")
+
 
 ENGLISH = Language()
 _in_force = ContextVar("language", default=ENGLISH)

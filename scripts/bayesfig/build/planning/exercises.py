@@ -65,7 +65,7 @@ class ExercisePlan:
     def _check_data(self) -> None:
         require("data set", self._exercise.data, self._project.config.data, "data")
         data_set = self._project.config.data[self._exercise.data]
-        if not (data_set.simulate or data_set.distribution or data_set.sample):
+        if not data_set.is_random:
             raise UserError(
                 f"'{self._exercise.data}' would be the same for every student. "
                 "Give it `sample`, for a number of its rows, or use a simulated data set",

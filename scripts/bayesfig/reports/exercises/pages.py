@@ -5,18 +5,17 @@ from functools import cache
 from pathlib import Path
 
 import pandas as pd
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment
 from markupsafe import Markup
 
 from bayesfig.reports.exercises.key import Variant
-from bayesfig.reports.gallery import prose
+from bayesfig.reports.gallery.files import SHOWN_BY_BROWSERS
+from bayesfig.reports.gallery.templates import templates_in
 from bayesfig.tables import markup
 from bayesfig.tables.sheet import Sheet
 from bayesfig.text import language
-from bayesfig.text.labels import plain
 from bayesfig.text.numbers import localised
 
-WEB_FORMATS = ("svg", "png")
 MOST_ROWS_PRINTED = 200  # Longer data are in the file alone.
 MOST_COLUMNS_PRINTED = 12
 SIGNIFICANT_DIGITS = 6  # A simulated number has 17, which are in the file.
@@ -32,7 +31,7 @@ class Picture:
 
 def shown_format(formats: list[str]) -> str:
     """Return the one of these formats to show on a web page, or nothing if none can be."""
-    return next((suffix for suffix in WEB_FORMATS if suffix in formats), "")
+    return next((suffix for suffix in SHOWN_BY_BROWSERS if suffix in formats), "")
 
 
 def sheet(title: str, student: str, question: str, pictures: list[Picture], data: pd.DataFrame, file: str) -> str:
@@ -59,19 +58,9 @@ def _printed(cell: object) -> str:
 
 
 def _render(template: str, **values: object) -> str:
-    code = language.current().code.replace("_", "-")
-    return _templates().get_template(template).render(language=code, **values)
+    return _templates().get_template(template).render(language=language.current().tag, **values)
 
 
 @cache
 def _templates() -> Environment:
-    templates = Environment(
-        loader=FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters |= {"line": prose.line, "paragraphs": prose.paragraphs, "plain": plain}
-    templates.globals |= {"_": language._, "ngettext": language.ngettext}
-    return templates
+    return templates_in(Path(__file__).parent)

@@ -6,17 +6,17 @@ from pathlib import Path
 from statistics import mean
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment
 from matplotlib.colors import to_rgb
 
 from bayesfig.reports import notation
-from bayesfig.reports.gallery import files, fits, graph, outline, prose
+from bayesfig.reports.gallery import files, fits, graph, outline
 from bayesfig.reports.gallery.captions import why_undefined
 from bayesfig.reports.gallery.entries import Entry
 from bayesfig.reports.gallery.estimates import estimates
+from bayesfig.reports.gallery.templates import templates_in
 from bayesfig.reports.status import State
 from bayesfig.text import language
-from bayesfig.text.labels import plain
 from bayesfig.text.language import N_
 from bayesfig.text.numbers import localised, number
 from bayesfig.text.terms import interval_label
@@ -44,7 +44,7 @@ def render(heading: dict[str, Any], entries: list[Entry]) -> str:
     sections = outline.sections(heading["sections"], entries)
     template = _templates().get_template("index.html")
     return template.render(
-        language=language.current().code.replace("_", "-"),
+        language=language.current().tag,
         project=heading,
         sections=sections,
         headings=outline.headings(sections, entries),
@@ -63,36 +63,22 @@ def render(heading: dict[str, Any], entries: list[Entry]) -> str:
 
 @cache
 def _templates() -> Environment:
-    templates = Environment(
-        loader=FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    templates = templates_in(Path(__file__).parent)
     templates.filters |= {
         "address": files.address,
         "downloads": files.downloads,
         "estimates": estimates,
         "interval_label": interval_label,
-        "line": prose.line,
         "localised": localised,
         "maths": notation.as_html,
         "mount": _mount,
         "number": number,
-        "paragraphs": prose.paragraphs,
         "pixels": lambda inches: round(inches * PIXELS_PER_INCH),
-        "plain": plain,
         "slide_addresses": files.slide_addresses,
         "slides": files.slides,
         "why_undefined": why_undefined,
     }
-    templates.globals |= {
-        "_": language._,
-        "ngettext": language.ngettext,
-        "gutter": graph.GUTTER,
-        "status_words": STATUS_WORDS,
-    }
+    templates.globals |= {"gutter": graph.GUTTER, "status_words": STATUS_WORDS}
     return templates
 
 

@@ -59,7 +59,7 @@ def _blank(title: str) -> Document:
     properties.title = _visible(plain(title))[:255]
     properties.author = ""
     properties.comments = ""
-    properties.language = current().code.replace("_", "-")
+    properties.language = current().tag
     [section] = document.sections
     section.left_margin = section.right_margin = Inches(MARGIN)
 
