@@ -12,7 +12,7 @@ from pydantic import Field, model_validator
 
 from bayesfig.core import limits
 from bayesfig.core.arrays import Array, Generator
-from bayesfig.core.errors import UserError, require, within
+from bayesfig.core.errors import UserError, within
 from bayesfig.core.spec import Listed, Name, Seed
 from bayesfig.data.table import Table
 from bayesfig.inference.bounded_density import BoundedDensity
@@ -173,18 +173,8 @@ class Problem(ABC):
         return [Exact(posterior) for posterior in posteriors], draws
 
     def check_walk(self, settings: Metropolis) -> None:
-        """Refuse a demonstration chain's settings unless they give each free parameter a possible number."""
-        names = [parameter.name for parameter in self.free_parameters]
-        with within("proposal_sd"):
-            for_each(settings.proposal_sd, names)
-        with within("start"):
-            start = for_each(settings.start, names)
-            if start is None:
-                return
-            for parameter, value in zip(self.free_parameters, start, strict=True):
-                low, high = parameter.bounds
-                if not low < value < high:
-                    raise UserError(f"'{parameter.name}' must start between {low:g} and {high:g}")
+        """Refuse a demonstration chain's settings unless they suit this model."""
+        settings.check({parameter.name: parameter.bounds for parameter in self.free_parameters})
 
     def bounded_density(self) -> BoundedDensity:
         """Return the log posterior, up to a constant, with the parameters' bounds. Any method can work from this."""
@@ -303,23 +293,6 @@ class Problem(ABC):
         log_prior = self.log_prior(values)
         assert log_prior is not None
         return log_prior, self.bounded_density().log_density(values) - log_prior
-
-
-def for_each(given: float | str | Mapping[str, float] | None, names: list[str]) -> Array | None:
-    """Return a number for each of these parameters, from one for them all or one under each name, if any is given."""
-    if given is None:
-        return None
-    if not isinstance(given, Mapping):
-        try:
-            return np.full(len(names), float(given))
-        except ValueError:
-            raise UserError("give a number, or one under each parameter's name") from None
-    for name in given:
-        require("parameter", name, names, name)
-    for name in names:
-        if name not in given:
-            raise UserError(f"give a number for '{name}' too")
-    return np.array([given[name] for name in names], float)
 
 
 def prior_text(priors: Mapping[str, str], name: str) -> str:

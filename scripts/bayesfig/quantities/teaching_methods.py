@@ -5,8 +5,9 @@ import numpy as np
 from bayesfig.core.arrays import Generator
 from bayesfig.inference import quadratic, random_walk
 from bayesfig.inference.random_walk import Walk
+from bayesfig.inference.settings import for_each
 from bayesfig.inference.target import guarded
-from bayesfig.models.base import Model, Problem, for_each
+from bayesfig.models.base import Model, Problem
 from bayesfig.models.hypotheses import HypothesesProblem
 from bayesfig.stats.draws import Draws
 
