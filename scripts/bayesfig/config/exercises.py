@@ -10,7 +10,7 @@ from bayesfig.text.labels import Label
 
 MOST_ANSWERS = 40
 
-Names = Annotated[list[Name], BeforeValidator(listed, json_schema_input_type=Name | list[Name])]
+TargetNames = Annotated[list[Name], BeforeValidator(listed, json_schema_input_type=Name | list[Name])]
 
 
 def _headed_by_themselves(given: Any) -> Any:
@@ -31,12 +31,12 @@ class Exercise(Spec):
     data: Name = Field(description="The data set to hand out. It must be simulated, drawn, or have `sample`.")
     title: Label | None = Field(None, description="The heading of the sheet and of the key; by default its name.")
     question: Text = Field("", description="The text of the sheet, in Markdown, with maths between dollar signs.")
-    figures: Names = Field([], description="Handed out with their answers left off, and in the key with them.")
+    figures: TargetNames = Field([], description="Handed out with their answers left off, and in the key with them.")
     keep: dict[Name, Texts] = Field(
         {}, description="By figure: the layers to hand out, or `all`. By default, `data`, `prior` and `graph`."
     )
-    solutions: Names = Field([], description="Further figures and tables, which are in the key alone.")
-    models: Names = Field(
+    solutions: TargetNames = Field([], description="Further figures and tables, which are in the key alone.")
+    models: TargetNames = Field(
         [], description="Models for the key, besides those of the figures. If neither has any, all that fit the data."
     )
     answers: Answers = Field(

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from bayesfig.plotting import fonts, theme, ticks
 from bayesfig.plotting.canvas import Canvas
-from bayesfig.plotting.numerals import Names
+from bayesfig.plotting.numerals import NameTicks
 
 NAME_SIZE = 0.9  # as a multiple of the theme's type
 COLUMN_GAP = 1.0  # ems, before each column of numbers
@@ -80,7 +80,7 @@ class Rows:
         """Write the names to the left and the numbers to the right, and return the height that a row needs."""
         names = list(self.names.values())
         ax.set_yticks(list(self.names), names)
-        ax.yaxis.set_major_formatter(Names(names))
+        ax.yaxis.set_major_formatter(NameTicks(names))
         for place, label in zip(self.names, ax.get_yticklabels(), strict=True):
             if place in self.bold:
                 label.set_fontweight("bold")

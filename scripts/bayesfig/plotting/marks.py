@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 
 from bayesfig.core.arrays import Array
 from bayesfig.plotting import theme
-from bayesfig.plotting.numerals import TICK_STEPS, Names, Numbers, is_number_line
+from bayesfig.plotting.numerals import TICK_STEPS, NameTicks, Numbers, is_number_line
 from bayesfig.text.numbers import decimals_for, number
 
 Handles = list[Artist]
@@ -188,7 +188,7 @@ def name_ticks(axis: Axis, places: Array, names: Sequence[str]) -> None:
         stride = math.ceil(len(names) / HANDFUL)
     axis.set_ticks(places[::stride], names[::stride])
     if not is_number_line(names):
-        axis.set_major_formatter(Names(names[::stride], len(names)))
+        axis.set_major_formatter(NameTicks(names[::stride], len(names)))
 
 
 def whole_ticks(axis: Axis) -> None:

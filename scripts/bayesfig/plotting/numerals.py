@@ -35,7 +35,7 @@ class Percentages(Numbers):
         return [with_percent_sign(label) for label in super().format_ticks(hundredths)]
 
 
-class Names(FixedFormatter):
+class NameTicks(FixedFormatter):
     """The names of categories. Typesetting may wrap or turn them, but drops none."""
 
     def __init__(self, names: Sequence[str], total: int | None = None) -> None:
@@ -55,17 +55,17 @@ def number_ticks(ax: Axes) -> None:
     ax.yaxis.set_major_formatter(Numbers())
 
 
-def names_of(axis: Axis) -> Names | None:
-    """Return the names along an axis, or None if it shows numbers. Any fixed labels with words become `Names`."""
+def names_of(axis: Axis) -> NameTicks | None:
+    """Return the names along an axis, or None if it shows numbers. Any fixed labels with words become `NameTicks`."""
     formatter = axis.get_major_formatter()
-    if isinstance(formatter, Names):
+    if isinstance(formatter, NameTicks):
         return formatter
     if not isinstance(axis.get_major_locator(), FixedLocator):
         return None
     labels = formatter.format_ticks(list(axis.get_majorticklocs()))
     if not any(map(_has_words, labels)):
         return None
-    names = Names(labels)
+    names = NameTicks(labels)
     axis.set_major_formatter(names)
     return names
 

@@ -9,7 +9,7 @@ from matplotlib.text import Text
 from matplotlib.ticker import FixedFormatter, FixedLocator, MaxNLocator
 
 from bayesfig.plotting import fonts, theme
-from bayesfig.plotting.numerals import Chosen, Names, Numbers, names_of
+from bayesfig.plotting.numerals import Chosen, NameTicks, Numbers, names_of
 from bayesfig.text.language import _
 from bayesfig.text.numbers import number
 
@@ -113,7 +113,7 @@ def _thin_fixed_numbers(axis: Axis) -> None:
         axis.set_ticks(places[::stride], texts[::stride])
 
 
-def _wrap_names(axis: Axis, names: Names, room: float) -> int:
+def _wrap_names(axis: Axis, names: NameTicks, room: float) -> int:
     """Break names into lines of `room` points, and return the most lines that any has."""
     shown = axis.get_majorticklabels()
     if not shown:
@@ -123,7 +123,7 @@ def _wrap_names(axis: Axis, names: Names, room: float) -> int:
     return 1 + max(name.count("\n") for name in names.seq)
 
 
-def _part_names(axis: XAxis, names: Names) -> bool:
+def _part_names(axis: XAxis, names: NameTicks) -> bool:
     """Wrap the names along an x axis, or else stand them on end. Return whether they changed."""
     before = list(names.seq)
     if not labels(axis)[0].get_rotation():

@@ -41,7 +41,7 @@ VARIANCE_OF_QUADRATIC = 9 / 4
 
 
 @dataclass(frozen=True)
-class Ratio:
+class DensityRatio:
     """A quantity's prior and posterior, the logs of their heights at one value, and the error of the log factor.
 
     If `is_bound`, the value lies beyond the posterior's draws: its height is then at most this, the factor at least.
@@ -78,7 +78,7 @@ def check(bound: BoundModel, name: str, value: float) -> None:
         raise UserError(f"the prior of '{name}' is zero or infinite at {value:g}, so it gives no ratio there", "value")
 
 
-def ratio(fit: FittedModel, name: str, value: float, rng: Generator) -> Ratio:
+def ratio(fit: FittedModel, name: str, value: float, rng: Generator) -> DensityRatio:
     """Return the heights at a value that has passed `check`: exact where they can be, and else from the draws."""
     posterior = fit.draws.marginal(name)
     if isinstance(posterior, Discrete) and name not in fit.draws.known:
@@ -89,14 +89,14 @@ def ratio(fit: FittedModel, name: str, value: float, rng: Generator) -> Ratio:
 
     is_off_grid = isinstance(posterior, Gridded) and not isfinite(_log_height(posterior, value))
     if name in fit.draws.known and not is_off_grid:
-        return Ratio(prior, posterior, height.value, _log_height(posterior, value), height.error)
+        return DensityRatio(prior, posterior, height.value, _log_height(posterior, value), height.error)
     relative = local_density.log_relative_density(draws, value, base.marginal, reach)
     if isfinite(relative.error):
-        return Ratio(
+        return DensityRatio(
             prior, posterior, height.value, base.log_height + relative.value, hypot(relative.error, base.error)
         )
     highest = local_density.highest_density(draws, value)
-    return Ratio(prior, posterior, height.value, float(np.log(highest)), is_bound=True)
+    return DensityRatio(prior, posterior, height.value, float(np.log(highest)), is_bound=True)
 
 
 @dataclass(frozen=True)

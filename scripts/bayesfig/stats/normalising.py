@@ -18,7 +18,7 @@ from bayesfig.stats.bridge import DRAWS_PER_COORDINATE, NO_ESTIMATE, Estimate, L
 
 
 @dataclass(frozen=True)
-class Normal:
+class MultivariateNormal:
     """The distribution of `centre + z @ root`, for a standard normal z."""
 
     centre: Array  # (coordinate,)
@@ -69,12 +69,12 @@ def log_integral(log_density: LogDensity, fitting: Array, chains: Array, is_shar
     """Estimate the log of a density's integral, with a standard error that allows for autocorrelation.
 
     The normal distribution is fitted to `fitting`, which is (draw, coordinate). To bridge from the same draws would
-    bias the estimate, so `chains` holds others, as (chain, draw, coordinate). `is_shared` is as for `Normal.fitted`.
+    bias the estimate, so `chains` holds others, as (chain, draw, coordinate). `is_shared` is as for `fitted`.
     """
     size = fitting.shape[1]
     if len(fitting) < DRAWS_PER_COORDINATE * size or not (np.isfinite(fitting).all() and np.isfinite(chains).all()):
         return NO_ESTIMATE
-    normal = Normal.fitted(fitting, is_shared)
+    normal = MultivariateNormal.fitted(fitting, is_shared)
     constant = np.linalg.slogdet(normal.root).logabsdet - np.log(2) + size * np.log(2 * np.pi) / 2
 
     def log_ratio(scores: Array) -> Array:

@@ -17,7 +17,7 @@ from bayesfig.plotting.outlines import View
 from bayesfig.plotting.overlays import Series, common_view, overlay
 from bayesfig.plotting.pages import Size
 from bayesfig.quantities import savage_dickey
-from bayesfig.quantities.savage_dickey import Ratio
+from bayesfig.quantities.savage_dickey import DensityRatio
 from bayesfig.stats.summaries import Discrete
 from bayesfig.text.labels import plain
 from bayesfig.text.language import _
@@ -83,7 +83,7 @@ class SavageDickey(ModelFigure):
         )
         canvas.describe(f"{heights} {verdict}")
 
-    def _view(self, ratio: Ratio) -> View:
+    def _view(self, ratio: DensityRatio) -> View:
         """Return a range that holds the posterior, the value, and as much of the prior as there is room for."""
         if isinstance(ratio.posterior, Discrete):
             return common_view([ratio.prior, ratio.posterior])
@@ -93,7 +93,7 @@ class SavageDickey(ModelFigure):
         low, high = np.clip(common_view([ratio.posterior], [self.value, *of_prior]), *ratio.prior.bounds)
         return low, high
 
-    def _mark(self, canvas: Canvas, ax: Axes, ratio: Ratio) -> None:
+    def _mark(self, canvas: Canvas, ax: Axes, ratio: DensityRatio) -> None:
         """Put a point on each curve, with its height on the side away from the posterior's peak if there is room."""
         heights = np.exp([ratio.log_prior, ratio.log_posterior])
         ax.vlines(self.value, 0, heights.max(), color=theme.INK, linewidth=theme.line(0.5))
@@ -109,7 +109,7 @@ class SavageDickey(ModelFigure):
             canvas.note(ax, printed, self.value, height, color=colour, **style)
             canvas.record(f"{layer} height", x=self.value, y=height)
 
-    def _verdict(self, ratio: Ratio, label: str) -> str:
+    def _verdict(self, ratio: DensityRatio, label: str) -> str:
         """Return the factor in a sentence, in the direction in which it is at least 1."""
         value = as_written(self.value)
         fields = {"fixed": f"{label} = {value}", "free": f"{label} ≠ {value}"}
@@ -135,7 +135,7 @@ def _with_error(log_factor: float, error: float) -> str:
     return f"{number(factor, decimals)} ± {number(factor * error, decimals)}"
 
 
-def _heights(ratio: Ratio) -> tuple[str, str]:
+def _heights(ratio: DensityRatio) -> tuple[str, str]:
     """Return the prior's height and the posterior's, as they are printed."""
     digits = 3
     if ratio.error or ratio.is_bound:
@@ -148,7 +148,7 @@ def _heights(ratio: Ratio) -> tuple[str, str]:
     return exponential(ratio.log_prior, digits), posterior
 
 
-def _facts(ratio: Ratio) -> dict[str, float]:
+def _facts(ratio: DensityRatio) -> dict[str, float]:
     """Return the numbers to quote. A bound has a name of its own, so that it cannot be quoted as an estimate."""
     facts = {"prior_height": np.exp(ratio.log_prior)}
     if ratio.is_bound:

@@ -22,7 +22,7 @@ UNJUDGED = {
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Convergence:
     """A few words on a fit, and the diagnostics behind them."""
 
     words: str
@@ -30,22 +30,22 @@ class Verdict:
     diagnostics: str = ""
 
 
-def verdict(model: Entry) -> Verdict | None:
+def verdict(model: Entry) -> Convergence | None:
     """Return the verdict on a model's fit, or None if it has no current fit."""
     if "about" not in model.record:
         return None
     method = model.record["about"]["method"]
     if method in UNJUDGED:
-        return Verdict(_(UNJUDGED[method]))
+        return Convergence(_(UNJUDGED[method]))
 
     r_hats = _diagnostic(model, "r_hat")
     sizes = _diagnostic(model, "ess_bulk")
     if not r_hats or not sizes:  # Only the figure was asked for, so there is no summary yet.
-        return Verdict(_("Met its sampler's targets"))
+        return Convergence(_("Met its sampler's targets"))
     diagnostics = _("R-hat ≤ {r_hat}, ESS ≥ {ess}", r_hat=number(max(r_hats), 3), ess=number(int(min(sizes))))
     if max(r_hats) > HIGHEST_R_HAT or min(sizes) < LOWEST_ESS:
-        return Verdict(_("Convergence in doubt"), "doubtful", diagnostics)
-    return Verdict(_("Converged"), "sound", diagnostics)
+        return Convergence(_("Convergence in doubt"), "doubtful", diagnostics)
+    return Convergence(_("Converged"), "sound", diagnostics)
 
 
 def _diagnostic(model: Entry, key: str) -> list[float]:
