@@ -59,8 +59,9 @@ def _drawn(fit: FittedModel, table: Table | None, seed: int, keys: dict[str, Any
 
 def _figure(fit: FittedModel, keys: dict[str, Any]) -> Figure:
     figure = declared(TypeAdapter(AnyFigure), _about(fit, keys))
-    if not isinstance(figure, FiveSteps):
+    if isinstance(figure, Figure):
         return figure
+    assert isinstance(figure, FiveSteps)
     # A build makes a file of each step. Here they are the rows of one figure.
     steps = [step.written(exclude=["title", "size"]) for step in figure.steps(fit.model).values()]
     shared = figure.written(exclude=["kind", "model", *CHECK_KEYS])

@@ -1,6 +1,7 @@
 """Sentences on the checks, comparisons and sensitivity analyses that were built."""
 
 from math import isnan, nan
+from typing import Any
 
 import pandas as pd
 
@@ -145,7 +146,7 @@ def sensitivity(analysis: Analysis) -> list[str]:
 
 def _diagnoses(analysis: Analysis) -> list[str]:
     """Say which of the power-scaled quantities the diagnostic finds sensitive to the prior, and which have none."""
-    facts = {}
+    facts: dict[str, Any] = {}
     for each in analysis.showing("sensitivity"):
         facts |= each.facts
     flagged = []
