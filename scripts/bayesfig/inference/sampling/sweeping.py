@@ -29,6 +29,8 @@ THINNED_ESS = 1_000
 DRAWS_PER_THINNED_ESS = 2.2
 DRAWS_PER_R_HAT = 22
 MOST_THINNED_DRAWS = 10_000
+# They are independent only if they are this many steps apart, since a level now and then refuses a step.
+STEPS_BETWEEN_THINNED = 3
 # Thinned draws are kept in single precision, unless a parameter is more than this many of its sds from zero.
 FARTHEST_IN_SINGLE = 10_000
 
@@ -196,7 +198,8 @@ class _Run:
         if np.count_nonzero(~readout.is_thinned) > MANY_PARAMETERS:
             thin = round(time)
         self.thin = max(1, min(thin, (settings.max_steps - chains.steps) // FEWEST_KEPT))
-        self.wanted = max(MARGIN * settings.ess * max(time / self.thin, 1) / chains.count, self.slots, FEWEST_KEPT)
+        for_slots = self.slots * max(STEPS_BETWEEN_THINNED / self.thin, 1)
+        self.wanted = max(MARGIN * settings.ess * max(time / self.thin, 1) / chains.count, for_slots, FEWEST_KEPT)
         self.unthinned = np.empty((np.count_nonzero(~readout.is_thinned), chains.count, 0))
         self.paired = np.empty((len(readout.parameters), chains.count, 0))
         self.positions = np.empty(0, int)

@@ -34,6 +34,10 @@ POOR_TIME = 6
 LAGGING = 1.6
 # Past this mean holding time, independent proposals can reach the ESS and still leave a far tail too thin.
 LONGEST_HOLDING_TIME = 1.45
+# Independent proposals for many steps share one call. Where calls are costly, local moves get only this share of the
+# steps, which is about half the time, unless the holding time or the correlation time is past the second number.
+BLENDED_SHARE = 0.15
+LONGEST_BLENDED_TIME = 15
 # A chance of acceptance is estimated from a few hundred proposals, so it cannot be told from zero below this.
 LEAST_CHANCE = 1e-3
 # Below this acceptance, a Hamiltonian path gets more steps.
@@ -123,11 +127,18 @@ def _is_drifting(trace: Array) -> bool:
 
 def _retune(walkers: Walkers, trace: Array) -> bool:
     """Change the moves if they work poorly, and return whether they changed."""
+    if walkers.local_share == BLENDED_SHARE and correlation_times(trace).max() > LONGEST_BLENDED_TIME:
+        walkers.favour_local_moves()
+        return True
     if walkers.local_share > MINOR_SHARE:
         return _add_gradient_steps(walkers)
-    if _holding_time(walkers, trace) <= LONGEST_HOLDING_TIME:
+    holding_time = _holding_time(walkers, trace)
+    if holding_time <= LONGEST_HOLDING_TIME:
         return False
-    walkers.favour_local_moves()
+    if walkers.target.has_costly_calls and holding_time < LONGEST_BLENDED_TIME:
+        walkers.local_share = BLENDED_SHARE
+    else:
+        walkers.favour_local_moves()
     return True
 
 

@@ -55,7 +55,7 @@ def profile_quantiles(target: Target) -> Quantiles:
     Along each coordinate's line, the others follow as they would under the normal approximation.
     """
     mode = target.modes[0]
-    rows = mode.root[: target.skewed]
+    rows = mode.root[: target.skewed + target.lopsided]
     directions = (rows / np.linalg.norm(rows, axis=1, keepdims=True)) @ mode.root.T
     values = evaluate_stack(target.log_density, mode.centre + PROFILE[:, None] * directions[:, None])
     # A line may rise a little above the mode, and the log of the fall is smoother than the fall.
