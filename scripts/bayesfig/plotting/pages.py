@@ -16,6 +16,7 @@ from bayesfig.plotting import fonts, postscript, raster, theme
 from bayesfig.plotting.record import Page
 from bayesfig.plotting.room import Size as Size
 from bayesfig.plotting.style import Style
+from bayesfig.text import language
 
 LAYOUT_DPI = 72  # Pages are laid out at this resolution so that a pixel is a point.
 SCREEN_DPI = 110  # At this resolution, a book's type is as large as a web page's.
@@ -25,6 +26,7 @@ SAVE_OPTIONS: dict[str, dict[str, Any]] = {
     ".svg": {"metadata": {"Date": None, "Creator": "bayesfig"}},
     ".png": {"metadata": {"Software": "bayesfig"}, "pil_kwargs": {"compress_level": 3}},
     ".eps": {},
+    ".tiff": {},
 }
 FRAME_WIDTH = 840  # pixels, which fill the gallery's column
 FRAME_MILLISECONDS = 700
@@ -50,29 +52,36 @@ def page_size(natural: Size, style: Style) -> Size:
 
 
 class ThemedFigure(Figure):
-    """A figure that keeps the theme in which it was made, wherever it is later drawn or saved.
+    """A figure that keeps the theme and the language in which it was made, wherever it is later drawn or saved.
 
-    matplotlib looks up some settings, such as the colour "C0" and how to embed fonts, only when it draws.
+    matplotlib looks up some settings, such as the colour "C0" and how to embed fonts, only when it draws. It
+    writes the ticks of a log axis then too.
     """
 
     def __init__(self, size: Size, layout: Literal["constrained"] | None) -> None:
         super().__init__(size, dpi=LAYOUT_DPI, layout=layout)
         self._theme = theme.Snapshot.taken()
+        self._language = language.current()
 
     def draw(self, renderer: RendererBase) -> None:
         """Draw the figure in its theme."""
-        with self._theme.restored():
+        with self._theme.restored(), language.speaking(self._language):
             super().draw(renderer)
 
     def savefig(self, fname: Any, **options: Any) -> None:
-        """Save the figure in its theme, with fonts that any format can embed, and EPS as it looks in the others."""
-        with self._theme.restored(), ExitStack() as stack:
+        """Save the figure in its theme, with fonts that any format can embed, and EPS and TIFF as journals ask."""
+        with self._theme.restored(), language.speaking(self._language), ExitStack() as stack:
             if fonts.uses_fallbacks(self):
                 from bayesfig.plotting import truetype  # Its libraries are slow to import, and seldom needed.
 
                 stack.enter_context(truetype.copies_in_use(self))
-            if isinstance(fname, str | Path) and Path(fname).suffix == ".eps" and options.keys() <= {"dpi"}:
+            suffix = None  # With any other option, the file is matplotlib's own.
+            if isinstance(fname, str | Path) and options.keys() <= {"dpi"}:
+                suffix = Path(fname).suffix
+            if suffix == ".eps":
                 Path(fname).write_bytes(postscript.of(self, super().savefig, options.get("dpi")))
+            elif suffix in (".tif", ".tiff") and options.get("dpi") != "figure":
+                _save_tiff(self, fname, options.get("dpi") or mpl.rcParams["savefig.dpi"])
             else:
                 super().savefig(fname, **options)
 
@@ -92,10 +101,7 @@ def blank(size: Size, layout: Literal["constrained"] | None = None) -> Figure:
 
 def save(figure: Figure, path: Path, dpi: int | None) -> None:
     """Write a figure in the format of the path's suffix."""
-    if path.suffix == ".tiff":
-        _save_tiff(figure, path, dpi or mpl.rcParams["savefig.dpi"])
-    else:
-        figure.savefig(path, dpi=dpi, **SAVE_OPTIONS[path.suffix])
+    figure.savefig(path, dpi=dpi, **SAVE_OPTIONS[path.suffix])
 
 
 def _save_tiff(figure: Figure, path: Path, dpi: int) -> None:
