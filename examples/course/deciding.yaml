@@ -23,7 +23,7 @@ tables:
   two_factories:
     kind: evidence
     models: [tails_factory, heads_factory]
-    names: {tails_factory: Factory A, heads_factory: Factory B}
+    labels: {tails_factory: Factory A, heads_factory: Factory B}
     source: deciding
     heading: Which factory made the coin?
     intro: |

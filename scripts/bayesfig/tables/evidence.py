@@ -36,7 +36,7 @@ class EvidenceTable(TableExhibit):
     kind: Literal["evidence"]
     models: list[Name] = Field(min_length=1, description="Models of any kind that observe the same data.")
     prior: list[Positive] | None = Field(None, description="A weight for each model; equal by default.")
-    names: dict[Name, Label] = Field({}, description="What to call the models, by name.")
+    labels: dict[Name, Label] = Field({}, description="What a reader calls each model; by default its name.")
 
     reads: ClassVar[str | None] = "evidence"
 
@@ -46,8 +46,8 @@ class EvidenceTable(TableExhibit):
             raise UserError("a model is listed twice", "models")
         if self.prior is not None and len(self.prior) != len(self.models):
             raise UserError(f"give {len(self.models)} weights, one for each model, not {len(self.prior)}", "prior")
-        for name in self.names:
-            require("model", name, self.models, "names", name)
+        for name in self.labels:
+            require("model", name, self.models, "labels", name)
         return self
 
     def check(self, inputs: Inputs) -> None:
@@ -62,7 +62,7 @@ class EvidenceTable(TableExhibit):
         return same_data.log_jacobians({name: inputs.model(name).problem for name in self.models})
 
     def _label(self, name: str) -> str:
-        return self.names.get(name, literal(name))
+        return self.labels.get(name, literal(name))
 
     def _compared(self, inputs: Inputs) -> pd.DataFrame:
         """Return each model's evidence on the common scale, its probabilities, and its factor against the best."""
