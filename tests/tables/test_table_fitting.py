@@ -40,3 +40,12 @@ def test_rows_that_do_not_fit_are_counted(sheet):
 def test_a_size_that_no_column_fits(sheet):
     with pytest.raises(UserError, match="would do"):
         words(sheet, [1])
+
+
+@pytest.mark.parametrize("name", ["book", "slides"])
+def test_a_bar_stands_clear_of_its_number(sheet, name):
+    with theme.applied(name):
+        figure = picture.draw(sheet, Style(dpi=72))
+        numbers = [text.get_window_extent() for text in drawn_texts(figure)]
+    bars = [bar.get_window_extent().padded(2, 0) for bar in figure.axes[0].patches]
+    assert bars and not any(bar.count_overlaps(numbers) for bar in bars)

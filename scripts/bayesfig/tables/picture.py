@@ -1,6 +1,7 @@
 """A table as a drawing, ruled as a book's would be. Lengths are in ems, and y runs down the page from the top rule."""
 
 import math
+import sys
 from dataclasses import dataclass, replace
 from typing import Any, NoReturn
 
@@ -43,7 +44,7 @@ INNER_RULE_WEIGHT = 0.35
 # Marbles and bars are as tall as a digit, and a bar starts after its number.
 MARBLE_STEP = 1.1
 MARBLE_RADIUS = 0.42
-BAR_START = 2.8
+BAR_GAP = 0.5
 BAR_HEIGHT = 0.75
 
 
@@ -198,10 +199,16 @@ def _width(cell: Cell, weight: str = "normal") -> float:
     if isinstance(cell, Marbles):
         return MARBLE_STEP * len(cell.marbles)
     if isinstance(cell, Bar):
-        return BAR_START + BAR_EMS
+        return _bar_start() + BAR_EMS
     text = _one_line(cell)
     inked = text.strip(" ")  # A font's measure leaves out the spaces at each end.
     return fonts.width(inked, theme.em(), weight) / theme.em() + SPACE_WIDTH * (len(text) - len(inked))
+
+
+def _bar_start() -> float:
+    """Return the ems from a probability to its bar, which leave room for the longest that is written."""
+    longest = str(Bar(sys.float_info.min))
+    return fonts.width(longest, theme.em()) / theme.em() + BAR_GAP
 
 
 @dataclass(frozen=True)
@@ -236,7 +243,7 @@ class _Pen:
             return
         self.text(x, baseline, _one_line(cell), **style)
         if isinstance(cell, Bar) and cell.value > 0:  # A printer would draw an empty bar as a hairline.
-            corner = (x + BAR_START, baseline - 0.7)
+            corner = (x + _bar_start(), baseline - 0.7)
             length = BAR_EMS * self.sheet.length(cell)
             colour = theme.tint(theme.MAIN, BAR_STRENGTH)
             self.ax.add_artist(Rectangle(corner, length, BAR_HEIGHT, color=colour, linewidth=0))
