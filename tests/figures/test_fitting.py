@@ -124,7 +124,7 @@ def test_a_column_and_a_slide(folder):
     assert min(ax.bbox.height for ax in diagnostics.figure.axes) > 0.5 * 72
 
 
-def test_what_is_not_drawn_is_no_fault(folder, caplog):
+def test_what_is_not_drawn_is_no_fault(folder):
     code = """
         def draw(ax, inputs):
             figure = ax.figure
@@ -135,12 +135,15 @@ def test_what_is_not_drawn_is_no_fault(folder, caplog):
     """
     figures = {"own": {"kind": "python", "file": "own.py", "formats": ["png"], "dpi": 30}}
     folder.write("own.py", code).build({"figures": figures}, ["figure"])
-    assert "hard to read" not in caplog.text
+    assert (folder / "results/figures/own.png").exists()
 
 
-def test_a_fault_that_no_size_mends_is_a_warning(folder, caplog):
+def test_a_fault_that_no_size_mends_is_an_error_unless_it_is_allowed(folder, caplog):
     folder.write("own.py", "def draw(ax, inputs):\n    ax.text(0.5, 0.5, 'one')\n    ax.text(0.5, 0.5, 'two')\n")
     figures = {"own": {"kind": "python", "file": "own.py", "formats": ["png"], "dpi": 30}}
+    with pytest.raises(UserError, match=r"'one' overlaps 'two'.*`legibility: warn`"):
+        render(folder.build({"figures": figures}, []).project(), "own")
+    figures["own"]["legibility"] = "warn"
     folder.build({"figures": figures}, ["figure"])
     assert "'one' overlaps 'two'" in caplog.text
     assert (folder / "results/figures/own.png").exists()

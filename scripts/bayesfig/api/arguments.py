@@ -23,11 +23,7 @@ def declared(kind: TypeAdapter[T], given: Mapping[str, Any]) -> T:
     try:
         return kind.validate_python(_as_in_yaml(given))
     except ValidationError as error:
-        mistake = first_mistake(error)
-    # pydantic starts the place with the kind that it chose, which is no key.
-    if mistake.place[:1] == (given.get("kind"),):
-        mistake.place = mistake.place[1:]
-    raise mistake
+        raise first_mistake(error) from None
 
 
 def named_tables(data_sets: Mapping[str, Data], seed: int) -> dict[str, Table]:

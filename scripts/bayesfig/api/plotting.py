@@ -9,13 +9,14 @@ from matplotlib.figure import Figure as MatplotlibFigure
 from pydantic import Field, TypeAdapter
 
 from bayesfig.api.arguments import declared
-from bayesfig.config.declaration import AnyFigure
+from bayesfig.config.declaration import WHOLE_FIGURE_KEYS, AnyFigure, as_panel
 from bayesfig.core.arrays import generator
-from bayesfig.core.errors import UserError, require
+from bayesfig.core.errors import UserError, require, within
 from bayesfig.core.kinds import kinds_in
 from bayesfig.core.spec import Spec
 from bayesfig.data.table import Table
 from bayesfig.exhibits.inputs import Inputs
+from bayesfig.exhibits.levels import check_levels
 from bayesfig.figures import rendering
 from bayesfig.figures.base import Figure
 from bayesfig.figures.five_steps import CHECK_KEYS, FiveSteps
@@ -53,6 +54,7 @@ def _drawn(fit: FittedModel, table: Table | None, seed: int, keys: dict[str, Any
     if figure.slides:
         raise UserError("only a build writes slides. Declare the figure in a config", "slides")
     figure.check(inputs)
+    check_levels(figure, inputs, [fit.model.data] if table is not None and fit.model.data else [])
     with theme.applied(style.theme):
         return rendering.render(figure, inputs, style, generator(seed, "figure", figure.kind)).figure
 
@@ -63,7 +65,7 @@ def _figure(fit: FittedModel, keys: dict[str, Any]) -> Figure:
         return figure
     assert isinstance(figure, FiveSteps)
     # A build makes a file of each step. Here they are the rows of one figure.
-    steps = [step.written(exclude=["title", "size"]) for step in figure.steps(fit.model).values()]
+    steps = [step.written(exclude=["title", *WHOLE_FIGURE_KEYS]) for step in figure.steps(fit.model).values()]
     shared = figure.written(exclude=["kind", "model", *CHECK_KEYS])
     return _figure(fit, shared | {"kind": "panels", "panels": steps, "columns": 1, "letters": True})
 
@@ -81,7 +83,11 @@ def _about(fit: FittedModel, keys: dict[str, Any]) -> dict[str, Any]:
     if "data" in takes and fit.model.data:
         keys["data"] = fit.model.data
     if "panels" in takes and "panels" in keys:
-        keys["panels"] = [_about(fit, panel) for panel in keys["panels"]]
+        panels = []
+        for index, panel in enumerate(keys["panels"]):
+            with within("panels", index):
+                panels.append(_about(fit, as_panel(panel, WHOLE_FIGURE_KEYS, is_also_a_figure=False)))
+        keys["panels"] = panels
     return keys
 
 

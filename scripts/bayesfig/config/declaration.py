@@ -1,6 +1,7 @@
 """The whole config."""
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -28,8 +29,8 @@ COMPOUND_KINDS = {"panels": "bayesfig.figures.panels:Panels", "workflow": "bayes
 AnyFigure = Annotated[Exhibit, Kinds(PANEL_KINDS | COMPOUND_KINDS)]
 DEFAULT_RESULTS = "results"
 SECTIONS = ("data", "models", "studies", "figures", "tables")
-# A panel is printed in its whole figure's language, and has no place of its own in the gallery.
-WHOLE_FIGURE_KEYS = ("language", "heading", "intro", "remark", "note")
+# A panel is printed on its whole figure's page, and has no place of its own in the gallery.
+WHOLE_FIGURE_KEYS = ("theme", "size", "formats", "dpi", "language", "legibility", "heading", "intro", "remark", "note")
 
 
 def _results_folder(path: str) -> str:
@@ -110,12 +111,12 @@ def _with_panels(name: str, figures: dict[str, Any]) -> Any:
                 require("figure", str(panel), others)
                 panel = figures[str(panel)]
             if isinstance(panel, dict):
-                panel = _as_panel(panel, idle, is_also_a_figure=panel in figures.values())
+                panel = as_panel(panel, idle, is_also_a_figure=panel in figures.values())
         panels.append(panel)
     return figure | {"panels": panels}
 
 
-def _as_panel(written: dict[str, Any], idle: list[str], *, is_also_a_figure: bool) -> dict[str, Any]:
+def as_panel(written: dict[str, Any], idle: Collection[str], *, is_also_a_figure: bool) -> dict[str, Any]:
     """Return a panel without the keys that do nothing in it. They are a mistake, unless it also stands alone."""
     for key in idle:
         if written.get(key) and not is_also_a_figure:

@@ -15,7 +15,7 @@ FRACTION = re.compile(r"-?\d{1,100}/[1-9]\d{0,100}")
 # The first keys matter only to the gallery, and the second only to how a figure or a table looks.
 GALLERY_KEYS = {"heading", "intro", "note", "caption", "remark", "alt", "source", "expect", "default"}
 APPEARANCE_KEYS = {"title", "labels", "xlabel", "ylabel", "xlim", "ylim", "theme", "size", "formats", "dpi"}
-APPEARANCE_KEYS |= {"xscale", "yscale", "xticks", "yticks", "legend", "slides", "language"}
+APPEARANCE_KEYS |= {"xscale", "yscale", "xticks", "yticks", "legend", "slides", "language", "legibility"}
 
 
 def _as_text(value: Any) -> Any:

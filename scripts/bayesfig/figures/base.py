@@ -1,7 +1,7 @@
 """What every figure kind has."""
 
 from abc import abstractmethod
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -20,6 +20,10 @@ from bayesfig.quantities.fit import BoundModel, FittedModel
 from bayesfig.text.labels import Label
 
 MOST_TICKS = 100
+Legibility = Annotated[
+    Literal["error", "warn"],
+    Field(description="With `warn`, an [illegible](layout.md) figure is still written."),
+]
 Ticks = Annotated[list[Number], Field(min_length=1, max_length=MOST_TICKS)]
 
 
@@ -36,6 +40,7 @@ class Figure(Exhibit):
     yticks: Ticks | None = Field(None, description="The same for the y axis.")
     legend: LegendPlace | None = Field(None, description="Where the legend goes. With `none`, only its remarks stay.")
     slides: bool = Field(False, description="Also write NAME.1, NAME.2 and so on, each with one more step or layer.")
+    legibility: Legibility = "error"
 
     # The keys above that mean nothing for this kind.
     refuses: ClassVar[tuple[str, ...]] = ()

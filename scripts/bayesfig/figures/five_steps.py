@@ -7,7 +7,7 @@ from pydantic import Field, model_validator
 from bayesfig.core.errors import UserError
 from bayesfig.core.spec import Name, Text
 from bayesfig.exhibits.base import Exhibit
-from bayesfig.figures.base import Figure
+from bayesfig.figures.base import Figure, Legibility
 from bayesfig.figures.checks.diagnostics import Diagnostics
 from bayesfig.figures.checks.forms import FormName
 from bayesfig.figures.checks.predictive import PredictiveFigure
@@ -40,6 +40,7 @@ class FiveSteps(Exhibit):
     x: Text | None = Field(None, description="The predictor to draw against.")
     form: FormName | None = Field(None, description="The form of both predictive checks, as in `predictive`.")
     by: Text | None = Field(None, description="A column that divides both checks into panels, as in `predictive`.")
+    legibility: Legibility = "error"
 
     @model_validator(mode="after")
     def _has_no_remark(self) -> Self:

@@ -33,6 +33,7 @@ MANY_FAULTS = 10
 SIZE_STEPS = (1.2, 1.5)  # the least and the most between the sizes that are tried for a suggestion
 AMPLE = 2  # No size is suggested that is this many times the natural one.
 MOST_QUOTED = 3  # faults, in a message
+LAST_RESORT = "Shorten its labels or show less, or write `legibility: warn` to have it as it is"
 
 
 @dataclass(frozen=True)
@@ -67,16 +68,19 @@ class _Proof:
 def render(figure: Figure, inputs: Inputs, style: Style, rng: Generator, kept: list[str] | None = None) -> Page:
     """Draw a figure on a new page, and typeset it. The theme must be applied, here and when the page is saved.
 
-    A size that was given is kept exactly, and refused if the figure is illegible at it but not at another.
+    A size that was given is kept exactly, and refused if the figure is illegible at it.
     With `kept`, the answers are left off, and only these layers stay.
     """
     press = _Press(figure, inputs, rng, style.size or [], kept)
     proof = press.best()
     if proof.grave:
         what = _summary(proof.grave)
-        if better := _size_that_would_do(press, proof):
+        if figure.legibility == "warn":
+            logging.getLogger("bayesfig.progress").warning(f"a {figure.kind} figure is hard to read: {what}")
+        elif better := _size_that_would_do(press, proof):
             raise UserError(f"this is illegible at {_written(press.size)} inches: {what}. {better} would do", "size")
-        logging.getLogger("bayesfig.progress").warning(f"a {figure.kind} figure is hard to read at any size: {what}")
+        else:
+            raise UserError(f"this is illegible, and no size was found to mend it: {what}. {LAST_RESORT}")
     pages.check_pixels(tuple(proof.page.figure.get_size_inches()), style)
     page = proof.page
     if figure.slides and not page.frames:

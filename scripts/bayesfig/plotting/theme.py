@@ -163,10 +163,15 @@ def level_colours(levels: Sequence[object], *, ordered: bool = False) -> list[st
 
 
 def level_colour(level: object) -> str | None:
-    """Return the colour that the theme gives to a level, if any. The number 4.0 is the level 4."""
+    """Return the colour that the theme gives to a level, if any."""
+    return scheme().levels.get(level_name(level))
+
+
+def level_name(level: object) -> str:
+    """Return the name by which a theme knows a level. The number 4.0 is the level 4."""
     if isinstance(level, float):
-        level = str(level).removesuffix(".0")
-    return scheme().levels.get(str(level))
+        return str(level).removesuffix(".0")
+    return str(level)
 
 
 def scale() -> float:

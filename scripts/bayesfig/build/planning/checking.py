@@ -1,13 +1,15 @@
 """What can be seen to be wrong with a project before any job starts."""
 
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 
 from bayesfig.build.plan import Job
 from bayesfig.build.planning.jobs import style_of
 from bayesfig.build.planning.project import Key, Project
-from bayesfig.core.errors import UserError, rooted
+from bayesfig.core.errors import UserError, rooted, within
 from bayesfig.exhibits.base import Exhibit
+from bayesfig.exhibits.levels import check_levels
 from bayesfig.figures.base import Figure
 from bayesfig.plotting import pages, theme
 from bayesfig.plotting.style import Style
@@ -40,6 +42,25 @@ def check_theme(style: Style) -> None:
     if style.theme:
         with theme.applied(style.theme):
             pass
+
+
+def check_coloured_levels(project: Project) -> None:
+    """Refuse a colour for a level that the project does not have. One theme may serve figures of different data."""
+    exhibits = {key: spec for key, spec in project.specs.items() if isinstance(spec, Exhibit)}
+    by_default = [key for key, exhibit in exhibits.items() if exhibit.default]
+    with within("style"), suppress(NotFetched):
+        check_levels(project.config.style, project.inputs, _searched_data(project, by_default))
+    for key, exhibit in exhibits.items():
+        with within(*project.origins[key]), suppress(NotFetched):
+            check_levels(exhibit, project.inputs, _searched_data(project, [key]))
+
+
+def _searched_data(project: Project, readers: list[Key]) -> Iterator[str]:
+    """Yield every data set but the downloads that none of these targets reads, which may never be fetched."""
+    read = {need for key in readers for need in project.reads(key)}
+    for name, data_set in project.config.data.items():
+        if not data_set.url or ("data", name) in read:
+            yield name
 
 
 def _check_size(project: Project, figure: Figure) -> None:

@@ -6,7 +6,7 @@ from bayesfig.build.disk import Checksums, read_mapping
 from bayesfig.build.paths import EXERCISES
 from bayesfig.build.plan import Job, Plan, Target, save_spec, spec_path
 from bayesfig.build.planning import listing, reading
-from bayesfig.build.planning.checking import check_inputs_are_safe, check_target, check_theme
+from bayesfig.build.planning.checking import check_coloured_levels, check_inputs_are_safe, check_target, check_theme
 from bayesfig.build.planning.code import Code
 from bayesfig.build.planning.jobs import Draft, drafts_of, spec_of
 from bayesfig.build.planning.manuscript import SECTION, ManuscriptPlan, Task
@@ -37,6 +37,7 @@ def make_plan(request: Request) -> Plan:
         planner = _Planner(project, document)
         for key in project.specs:
             planner.add(key)
+        check_coloured_levels(project)
         if config.manuscript:
             planner.add_manuscript()
         for name in config.exercises:
