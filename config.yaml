@@ -87,7 +87,7 @@ models:
     kind: proportion
     sequence: W L W W L W L W
     success: W
-    labels: {p: Proportion of water}
+    labels: {p: Proportion of water, W: water, L: land}
   six_in_nine: {kind: proportion, successes: 6, trials: 9, labels: {p: $p$}}
   at_least_half:
     kind: proportion
@@ -102,7 +102,7 @@ models:
     sequence: H T T T
     success: H
     prior: beta(2, 2)
-    labels: {p: $\theta$}
+    labels: {p: $\theta$, H: heads, T: tails}
   beta_sample:
     kind: distribution
     distribution: beta(4, 12)

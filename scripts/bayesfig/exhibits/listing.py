@@ -66,6 +66,7 @@ class Listing:
         model = self.model
         if model.scales:
             kinds = {name: literal(scale.name) for name, scale in model.scales.items()}
+            kinds |= {name: model.member_label(name) for name, scale in model.scales.items() if scale.name == name}
         elif model.problem.on_one_scale(MOST_LEVELS):
             kinds = {each.name: model.member_label(each.variable) for each in model.parameters}
         else:
@@ -102,6 +103,22 @@ class Listing:
         if self.as_ratios and not self.model.scales[name].is_ratio:
             return capitalised(_(self.model.scales[name].ratio))
         return self.model.set_label(name)
+
+    @property
+    def contrasts(self) -> tuple[str, dict[str, str]] | None:
+        """If all compare one factor's levels with its baseline, and need no more words: that, and each one's level."""
+        model = self.model
+        problem = model.problem
+        if not isinstance(problem, RegressionProblem):
+            return None
+        fixed = problem.structure.fixed
+        is_plain = all(name in fixed.priors and name not in fixed.conditions for name in self.names)
+        compared = model.display_names.compared_levels(self.names)
+        if not (is_plain and compared and model.model.labels.keys().isdisjoint(self.names)):
+            return None
+        factor, levels = compared
+        baseline = model.display_names.setting(factor, problem.baselines[factor])
+        return baseline, dict(zip(self.names, levels, strict=True))
 
     def label(self, name: str) -> str:
         """Return a quantity's label, for a list under `heading`."""

@@ -10,7 +10,6 @@ from bayesfig.models.proportion import ProportionProblem
 from bayesfig.models.regression.problem import RegressionProblem
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.quantities.fit import BoundModel
-from bayesfig.text.labels import literal
 from bayesfig.text.language import _
 from bayesfig.text.names import UNLABELLED, Names
 from bayesfig.text.numbers import grouped
@@ -23,7 +22,8 @@ def chance_of_success(model: BoundModel) -> str:
     """Return a label such as P(status = case), for a model that names the outcome that counts."""
     if model.problem.binary:
         return model.mean_label
-    return f"P({literal(model.problem.success)})"  # The data are a count of that outcome.
+    problem = model.problem
+    return f"P({model.level_label(problem.outcome_column, problem.success)})"  # The data are a count of that outcome.
 
 
 def chance_label(model: BoundModel, name: str) -> str:

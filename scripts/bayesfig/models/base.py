@@ -131,6 +131,11 @@ class Problem(ABC):
         """Return the config's labels, with whatever this problem adds to make defaults."""
         return replace(given, baselines=self.baselines)
 
+    @property
+    def own_levels(self) -> list[str]:
+        """The outcomes that the model's own declaration names, which its `labels` may therefore rename."""
+        return []
+
     def spelt_out(self, name: str, names: Names = UNLABELLED, as_ratio: bool = False) -> str:
         """Return the label of a parameter to which the config gives none."""
         vector, bracket, level = name.removesuffix("]").partition("[")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from copy import copy
+from dataclasses import replace
 from math import lgamma
 from typing import Annotated, Any, Literal, Self
 
@@ -26,9 +27,9 @@ from bayesfig.stats import conjugates, distributions, summaries
 from bayesfig.stats.distributions import Binomial, Distribution, PriorText
 from bayesfig.stats.draws import Parameter
 from bayesfig.stats.summaries import Marginal
-from bayesfig.text.labels import literal, series
+from bayesfig.text.labels import series
 from bayesfig.text.language import _
-from bayesfig.text.names import Names
+from bayesfig.text.names import UNLABELLED, Names, level_key
 
 DEFAULT_PRIOR = "beta(1, 1)"
 # Past this, rounding errors in the log likelihood would show in a posterior on a grid.
@@ -294,6 +295,19 @@ class ProportionProblem(Problem):
         """Return new successes for these rows, as (draw, row)."""
         return Binomial(self.size, values[:, :1]).draw(rng, (len(values), len(rows)))
 
+    @property
+    def own_levels(self) -> list[str]:
+        """The outcomes that a sequence or a count names. Those of a column are labelled by its data set."""
+        if self._column:
+            return []
+        return [name for name in (self.failure, self.success) if name]
+
+    def display_names(self, given: Names) -> Names:
+        """Return the config's labels, with those that the model gives to its own outcomes."""
+        labelled = given.parameters.keys() & self.own_levels
+        own = {level_key(self.outcome_column, name): given.parameters[name] for name in labelled}
+        return replace(given, labels={**given.labels, **own})
+
     def outcome_labels(self, names: Names) -> list[str]:
         """Return the labels of a failure and of a success."""
         if not self.ordered:
@@ -304,17 +318,21 @@ class ProportionProblem(Problem):
         """Return the label of the outcome that counts."""
         label = self.outcome_labels(names)[1]
         if self.success and not self.ordered:
-            return f"{label} = {literal(self.success)}"
+            return f"{label} = {names.level(self.outcome_column, self.success)}"
         return label
 
     def notation(self) -> Node:
         """Return the binomial likelihood under the prior, which names the outcome that counts."""
+        return self.labelled_notation(UNLABELLED)
+
+    def labelled_notation(self, names: Names) -> Node:
+        """Return the same, with the label of that outcome."""
         prior_mean, _unused = self.prior.moments
         glyph_trials = float(np.clip(self.size, 1, MOST_GLYPH_TRIALS))
         glyph = summaries.of_distribution(Distribution("binomial", (glyph_trials, prior_mean)))
         meaning = _("chance of success")
         if self.success:
-            meaning = _("chance of {outcome}", outcome=literal(self.success))
+            meaning = _("chance of {outcome}", outcome=names.level(self.outcome_column, self.success))
         chance = prior_node(self.symbol, meaning, self.prior)
         arguments = f"({self.size}, {self.symbol})"
         if self.ordered:

@@ -1,5 +1,6 @@
 """A model bound to its data, before and after it is fitted. Steps, figures, tables and notebooks all use these."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -26,6 +27,8 @@ from bayesfig.text.language import _
 from bayesfig.text.names import Names
 
 P = TypeVar("P", bound=Problem)
+# What stands between the quotation marks of any of our languages. An apostrophe within a word opens nothing.
+QUOTED = re.compile(r"(?<!\w)(['“„«])(.+?)(['”“»])(?!\w)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -162,12 +165,21 @@ class BoundModel:
         return self.problem.symbol_label(name) or self.problem.spelt_out(name, self.display_names, as_ratio)
 
     def with_labels(self, note: str) -> str:
-        """Return the label of a note on the fit, with a reader's name for each parameter that it quotes."""
-        label = literal(note)
-        for name in self.problem.names:
-            if f"'{name}'" in note:
-                label = label.replace(f"'{literal(name)}'", f"'{self.member_label(name)}'")
-        return label
+        """Return the label of a note on the fit, with a reader's name for each parameter, column or outcome in it."""
+        problem = self.problem
+        parameters = set(problem.names)
+
+        def labelled(quoted: str) -> str:
+            name = quoted.replace(r"\$", "$")
+            if name in parameters:
+                return self.member_label(name)
+            if name in (problem.success, problem.failure):
+                return self.level_label(problem.outcome_column, name)
+            if name in self.column_labels:
+                return self.column_label(name)
+            return quoted
+
+        return QUOTED.sub(lambda found: found[1] + labelled(found[2]) + found[3], literal(note))
 
     def set_label(self, name: str) -> str:
         """Return the label of the declared set that a quantity is a member of, or nothing if it is in none."""
@@ -235,6 +247,7 @@ class BoundModel:
         """Refuse a label for a parameter that the model does not have."""
         known = {parameter.name for parameter in self.parameters}
         known |= {parameter.variable for parameter in self.parameters}
+        known.update(self.problem.own_levels)
         for key in self.model.labels:
             require("parameter", key, sorted(known), "labels", key)
 

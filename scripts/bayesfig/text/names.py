@@ -65,8 +65,11 @@ class Names:
         return literal(level)
 
     def setting(self, column: str, level: object) -> str:
-        """Return a label such as "Sex = female"."""
-        return f"{self.column(column)} = {self.level(column, level)}"
+        """Return a label such as "Sex = female". A centred column is 0 at its mean."""
+        match = CALL.fullmatch(column)
+        if match and match["function"] in RESCALINGS and level == "0":
+            return f"{self.column(match['inside'])} = {_('mean')}"
+        return f"{self._variable(column)} = {self.level(column, level)}"
 
     def grouping(self, name: str) -> str:
         """Return the label of what groups the rows: one column, or several that are joined by colons."""
@@ -111,6 +114,17 @@ class Names:
         """Return the factors whose baseline a design column's label names."""
         contrasts = map(TREATMENT_CONTRAST.fullmatch, JOINT_OF_INTERACTION.split(name))
         return [match["factor"] for match in contrasts if match and match["factor"] in self.baselines]
+
+    def compared_levels(self, names: Collection[str]) -> tuple[str, list[str]] | None:
+        """Return a factor and the labels of its levels, if each design column compares one with its baseline."""
+        matches = [match for match in map(TREATMENT_CONTRAST.fullmatch, names) if match]
+        factors = {match["factor"] for match in matches}
+        if len(matches) < len(names) or len(factors) != 1 or any(map(JOINT_OF_INTERACTION.search, names)):
+            return None
+        [factor] = factors
+        if factor not in self.baselines:
+            return None
+        return factor, [self.level(factor, match["level"]) for match in matches]
 
     def _phrase(self, part: str) -> str:
         """Return the words for one column of a factor or of a basis, and nothing for any other."""

@@ -156,6 +156,14 @@ def _positional(value: float, decimals: int) -> str:
     return f"{value:z.{places}f}"
 
 
+def upper_bound(value: float, decimals: int) -> str:
+    """Return a number rounded up, so that what is at most the value is also at most what is printed."""
+    nearest = round(value, decimals)
+    if nearest < value:
+        nearest += 10.0**-decimals
+    return number(nearest, decimals)
+
+
 def grouped(count: float) -> str:
     """Return a count with its thousands marked."""
     return localised(f"{count:,.0f}")

@@ -12,6 +12,7 @@ from bayesfig.config.includes import Document
 from bayesfig.core.errors import require
 from bayesfig.core.spec import Listed
 from bayesfig.exhibits.base import Exhibit
+from bayesfig.models.base import Model
 from bayesfig.text.language import from_config, speaking
 
 ALIAS = re.compile(r"[:,\[-] *\*[^\s*,\]}]+ *(?:[,\]}#]|$)", re.MULTILINE)
@@ -63,6 +64,9 @@ def listing(project: Project, document: Document, key: Key) -> dict[str, Any]:
         "fingerprint": project.fingerprint(key),
         "alt": _translated(project, getattr(spec, "alt", None)),
     }
+    if isinstance(spec, Model):
+        told["labels"] = spec.labels
+        told["column_labels"] = project.inputs.column_labels(spec.data)
     # A study's caption and expectations are its figure's.
     if isinstance(spec, Listed) and key[0] != "studies":
         told["is_implied_by_study"] = project.origins[key][0] == "studies"

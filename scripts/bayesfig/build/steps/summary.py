@@ -27,4 +27,7 @@ def run(attempt: Attempt) -> None:
         decimals |= {f"{name}.{key}": places for key, places in decimals_of(row).items()}
     attempt.record["decimals"] = decimals
     attempt.record["parameters"] = list(summary.index)
+    # With these the gallery names the coefficients, so that a new label needs no new summary.
+    names = fit.display_names
+    attempt.record["coding"] = {"baselines": dict(names.baselines), "design": list(names.design)}
     attempt.record["unlisted"] = count - len(summary)

@@ -7,11 +7,12 @@ and localization: an improved R-hat for assessing convergence of MCMC".
 import math
 from dataclasses import dataclass
 from itertools import zip_longest
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from pydantic import Field
 
 from bayesfig.core import limits
@@ -28,10 +29,12 @@ from bayesfig.quantities.fit import BoundModel, FittedModel
 from bayesfig.stats.summaries import Marginal
 from bayesfig.text.labels import plain
 from bayesfig.text.language import _
-from bayesfig.text.numbers import grouped, localised, number
+from bayesfig.text.numbers import grouped, number, upper_bound
 
 MOST_BY_DEFAULT = 6  # rows that fit a page
 TRACE_POINTS = 250  # More would print as a solid block.
+NARROW_TRACE_POINTS = 50
+TRACE_MARKERS = 3  # on each chain's trace, which tell it from the others where dashes would be lost
 NOTE_ROOM = 1.4  # An axis is this much taller than its lines, to hold a diagnostic above them.
 TRACE_WIDTH = 1.7  # as a multiple of the other plots'
 LEAST_LABELLED_HEIGHT = 1.0  # inches, of a row whose plots have y labels of their own
@@ -92,15 +95,17 @@ class Diagnostics(ModelFigure):
             names = _with_slowest(names, fit)
         longest = max(draws.every_draw(name).shape[1] for name in names)
         trace_width = TRACE_WIDTH
+        points = TRACE_POINTS
         if canvas.width < SINGLE[0]:  # The rows keep their height, and the small plots most of their width.
             canvas.room.ask_for(canvas.room.natural[1])
             trace_width = 1
+            points = NARROW_TRACE_POINTS
         grid = canvas.grid(len(names), 3, sharex="col", width_ratios=[trace_width, 1, 1])
         canvas.aim(x=grid[:, 0], y=grid[:, 0])
         for (trace_ax, rank_ax, lag_ax), name in zip(grid, names, strict=True):
             chains = draws.every_draw(name)
             row = _Row(canvas, name, chains, pooled_ranks(chains, canvas.rng), draws.sampled(name))
-            row.draw_trace(trace_ax, fit.parameter_label(name), longest)
+            row.draw_trace(trace_ax, fit.parameter_label(name), longest, points)
             row.draw_ranks(rank_ax)
             row.draw_autocorrelation(lag_ax)
             found = draws.diagnostics.get(name)
@@ -117,8 +122,8 @@ class Diagnostics(ModelFigure):
         rank_ax.set_xlabel(_("Rank (flat is good)"))
         lag_ax.set_xlabel(_("Lag"))
         marks.whole_ticks(lag_ax.xaxis)
-        if longest > TRACE_POINTS:
-            shown = _("{shown} of {total} shown", shown=TRACE_POINTS, total=grouped(longest))
+        if longest > points:
+            shown = _("{shown} of {total} shown", shown=points, total=grouped(longest))
             trace_ax.set_xlabel(f"{trace_ax.get_xlabel()} ({shown})")
             canvas.keep(trace_ax.xaxis, shown)
         if self.parameters is None and len(names) < len(fit.parameters):
@@ -182,8 +187,8 @@ def _left_out(names: list[str], fit: FittedModel) -> str:
         return count
     worst = _(
         r"$\hat{R}$ ≤ {r_hat} and ESS ≥ {ess}",
-        r_hat=localised(f"{found['r_hat'].max():.3f}"),
-        ess=grouped(found["ess_bulk"].min()),
+        r_hat=upper_bound(found["r_hat"].max(), 3),
+        ess=grouped(np.floor(found["ess_bulk"].min())),
     )
     return _("{shown}; the last has the least ESS of the rest. All have {bounds}.", shown=count, bounds=worst)
 
@@ -198,9 +203,9 @@ class _Row:
     ranks: Array
     marginal: Marginal
 
-    def draw_trace(self, ax: Axes, label: str, longest: int) -> None:
+    def draw_trace(self, ax: Axes, label: str, longest: int, points: int) -> None:
         """Draw evenly spaced draws of each chain, under the parameter's label. Thinned ones span the `longest` run."""
-        steps = spread(self.chains.shape[1], TRACE_POINTS)
+        steps = spread(self.chains.shape[1], points)
         places = steps * longest // self.chains.shape[1]
         self._lines(ax, "trace", places, self.chains[:, steps], width=0.3)
         ax.margins(x=0)
@@ -229,14 +234,29 @@ class _Row:
             correlations = autocorrelation(self.chains)
         lags = np.arange(correlations.shape[1])
         self._lines(ax, "autocorrelation", lags, correlations, width=0.6)
-        top = max(1.05, NOTE_ROOM * correlations[:, len(lags) // 4 :].max())
+        first_beneath_note = len(lags) // 4
+        if self.canvas.width < SINGLE[0]:  # The note is as wide as the plot.
+            first_beneath_note = 0
+        top = max(1.05, NOTE_ROOM * correlations[:, first_beneath_note:].max())
         ax.set(xlim=(0, lags[-1]), ylim=(min(-0.15, correlations.min()), top), yticks=[0, 1], ylabel=_("Correlation"))
 
     def _lines(self, ax: Axes, layer: str, x: Array, lines: Array, width: float, drawstyle: str = "default") -> None:
         for index, y in enumerate(lines):
-            [line] = ax.plot(x, y, color=f"C{index}", linewidth=theme.line(width), drawstyle=drawstyle, alpha=0.85)
-            if layer != "trace":  # Dashes would be lost in its zigzags.
+            colour = f"C{index}"
+            [line] = ax.plot(x, y, color=colour, linewidth=theme.line(width), drawstyle=drawstyle, alpha=0.85)
+            if layer != "trace":
                 line.set_linestyle(marks.dashes(index))
-            if len(self.chains) > 1:
-                self.canvas.key(None, _("chain {number}", number=index + 1), line)
+            if layer == "trace" and len(lines) > 1:
+                self._mark_trace(ax, x, y, index)
         self.canvas.record_lines(layer, "chain", x, lines, parameter=self.name)
+
+    def _mark_trace(self, ax: Axes, x: Array, y: Array, index: int) -> None:
+        """Put a chain's marker on a few of its draws, where no other chain has one, and key it."""
+        count = len(self.chains)
+        turns = np.arange(index, TRACE_MARKERS * count, count) + 0.5
+        marked = (turns * len(x) / (TRACE_MARKERS * count)).astype(int)
+        look: dict[str, Any] = {"color": f"C{index}", "marker": marks.marker(index), "markersize": theme.dot(1.2)}
+        look |= {"markeredgecolor": theme.PAPER, "markeredgewidth": theme.line(0.4)}
+        ax.plot(x[marked], y[marked], linestyle="none", zorder=3, **look)
+        symbol = Line2D([], [], linestyle=marks.dashes(index), linewidth=theme.line(0.6), **look)
+        self.canvas.key(None, _("chain {number}", number=index + 1), symbol)

@@ -22,6 +22,7 @@ from bayesfig.text.language import _
 from bayesfig.text.numbers import grouped, number
 
 MOST_BINS = 10_000
+MOST_FILLED = 3  # series in one plot. More fills would mix to shades that the legend does not have.
 OVERLAID_ALPHA = 0.2  # Each series shows through the others.
 WIDEST_WHOLE_RANGE = 40  # Whole numbers that span no more than this get a bin each.
 
@@ -58,12 +59,13 @@ class Histogram(DataFigure):
         label = inputs.column_label(self.data, self.column)
         unit = _("Density") if self.candidate else _("Count")
 
+        count = rows["by"].nunique() if self.by else 1
         handles = {}
         axes = []
         for ax, all_series in self.plots(canvas, inputs, rows, label, unit):
             axes.append(ax)
             for series in all_series:
-                handles[series.index] = self._draw_bins(canvas, ax, series, edges)
+                handles[series.index] = self._draw_bins(canvas, ax, series, edges, count)
         self.key_series(canvas, inputs, handles)
         with canvas.layer("candidates"):
             self._draw_candidates(canvas, axes, edges[0], edges[-1])
@@ -83,11 +85,16 @@ class Histogram(DataFigure):
         )
         self.describe_division(canvas, inputs)
 
-    def _draw_bins(self, canvas: Canvas, ax: Axes, series: Series, edges: Array) -> marks.Handles:
+    def _draw_bins(self, canvas: Canvas, ax: Axes, series: Series, edges: Array, count: int) -> marks.Handles:
         heights, _unused = np.histogram(series.rows["column"], edges, density=bool(self.candidate))
         canvas.record("histogram", lower=edges[:-1], upper=edges[1:], y=heights, **series.tag)
         if not self.by:
             return marks.histogram(ax, edges, heights, theme.tint(series.colour, 0.4 if self.candidate else 0.65))
+        if count > MOST_FILLED:
+            outline = {"linestyle": marks.dashes(series.index), "linewidth": theme.line()}
+            x = np.repeat(edges, 2)
+            y = np.pad(np.repeat(heights, 2), 1)
+            return [*ax.plot(x, y, color=series.colour, **outline)]
         import seaborn  # It is slow to import.
 
         look: dict[str, Any] = {"linestyle": marks.dashes(series.index), "linewidth": theme.line(0.8)}

@@ -190,6 +190,8 @@ class Scale:
             for name, reads in term.source.reads.items():
                 if name in term.source.baselines:
                     settings.append(fit.display_names.setting(name, term.source.baselines[name]))
+                elif len(reads) == 1 and origins.get(name) == 0:
+                    settings.append(fit.display_names.setting(name, "0"))
                 elif len(reads) == 1 and name in origins:
                     settings.append(f"{fit.column_label(name)} = {_origin_text(origins[name])}")
         return settings

@@ -28,6 +28,7 @@ from bayesfig.text.numbers import Rounded, bracketed, number
 
 MOST_ROWS = 400
 MOST_DESCRIBED = 12  # in the alt text
+MOST_REPEATED = 4  # rows that each name the same factor and baseline
 ROW_HEIGHT = 0.2
 HEADING_LENGTH = 30  # characters, for each of which the axis label may need another line
 STYLE = marks.IntervalStyle(strength=0.7, width=1.5, marker="o", marker_size=1.2)
@@ -58,6 +59,7 @@ class Forest(ModelFigure):
 
     By default a regression's rows are its slopes, which share one scale, and a note says what is left out. A model
     of statements shows its slopes, or else one indexed quantity, or else the parameters with the commonest range.
+    Five or more levels of one factor go by their names, and the note gives their baseline.
     """
 
     kind: Literal["forest"]
@@ -84,7 +86,7 @@ class Forest(ModelFigure):
     def natural_size(self, inputs: Inputs) -> Size:
         """Return a size with room for every row, for the longest label and for the note."""
         listing = self._listing(inputs)
-        width = 4.4 + width_of_names([listing.label(name) for name in listing.names])
+        width = 4.4 + width_of_names(list(_row_labels(listing).values()))
         lines = ceil(len(self._note(listing)) / LINE_LENGTH) + len(listing.heading) // HEADING_LENGTH
         height = 1.0 + ROW_HEIGHT * len(listing.names) + LINE_HEIGHT * lines
         if self.title:
@@ -97,13 +99,14 @@ class Forest(ModelFigure):
         listing = self._listing(inputs)
         marginals = {name: listing.marginal(fit, name) for name in listing.names}
         centre = available_centre(self.centre, list(marginals.values()))
+        labels = _row_labels(listing)
         estimates = []
         for name, marginal in marginals.items():
             region = marginal.interval(canvas.interval)
             estimates.append(
                 Estimate(
                     name,
-                    listing.label(name),
+                    labels[name],
                     getattr(marginal, centre),
                     region,
                     marginal.decimals(canvas.interval),
@@ -146,9 +149,24 @@ class Forest(ModelFigure):
         if listing.is_of_sets:  # Their labels say it all.
             return ""
         phrases = [coding(listing.model, listing.names)]
+        if contrasts := _many_contrasts(listing):
+            phrases.append(_("Each row is compared with {baseline}", baseline=contrasts[0]))
         if self.parameters is None:
             phrases.append(listing.left_out)
         return sentences(*phrases)
+
+
+def _many_contrasts(listing: Listing) -> tuple[str, dict[str, str]] | None:
+    if len(listing.names) <= MOST_REPEATED:
+        return None
+    return listing.contrasts
+
+
+def _row_labels(listing: Listing) -> dict[str, str]:
+    """Return each row's label. Many levels of one factor go by their names alone, and the note gives the baseline."""
+    if contrasts := _many_contrasts(listing):
+        return contrasts[1]
+    return {name: listing.label(name) for name in listing.names}
 
 
 def _draw_intervals(ax: Axes, estimates: list[Estimate]) -> None:

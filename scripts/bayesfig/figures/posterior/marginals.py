@@ -159,7 +159,7 @@ class PosteriorFigure(ModelFigure):
             shape = self._shape(marginal, fit.draws.sampled(name), canvas.interval)
 
         label = listing.label(name)
-        if len(listing.names) == 1:
+        if len(listing.names) == 1 or not listing.heading:
             label = listing.whole_label(name)
         plot = AnnotatedMarginal(canvas, ax, name, label, marginal, marginal.interval(canvas.interval), shape)
         if self.exact:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import product
+from string import ascii_uppercase
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -30,7 +31,9 @@ from bayesfig.text.numbers import grouped, number
 
 MOST_BY_DEFAULT = 5
 PLOT_WIDTH = 1.2  # inches
+NARROW_PLOT = 0.85  # In less, a correlation takes two lines.
 AXIS_WIDTH = 0.6
+MOST_LINES = 2  # of a label on a narrow page
 BINS = 40  # along each axis, which leaves several draws to a cell
 
 
@@ -94,22 +97,23 @@ class Pairs(ModelFigure):
             quantities.append(_Quantity(name, label, fit.draws[name].ravel(), marginal, outlines.view(marginal)))
 
         grid = canvas.grid(count, count)
+        labels = _axis_labels(canvas, quantities)
         for row, column in product(range(count), repeat=2):
             ax = grid[row, column]
             x = quantities[column]
             y = quantities[row]
             if row < column:
-                _write_correlation(canvas, ax, x, y)
+                _write_correlation(canvas, ax, x, y, is_narrow=canvas.width < NARROW_PLOT * count)
                 continue
             if row == column:
                 _draw_marginal(canvas, ax, x)
             else:
                 _draw_joint(canvas, ax, x, y)
             ax.tick_params(labelbottom=row == count - 1, labelleft=column == 0)
-        for ax, quantity in zip(grid[-1], quantities, strict=True):
-            ax.set_xlabel(quantity.label)
-        for ax, quantity in zip(grid[1:, 0], quantities[1:], strict=True):
-            ax.set_ylabel(quantity.label)
+        for ax, label in zip(grid[-1], labels, strict=True):
+            ax.set_xlabel(label)
+        for ax, label in zip(grid[1:, 0], labels[1:], strict=True):
+            ax.set_ylabel(label)
         if listing.heading:
             canvas.key(None, listing.heading)
         if self.parameters is None and count < len(fit.parameters):
@@ -126,6 +130,22 @@ class Pairs(ModelFigure):
         return Listing.of(inputs.model(self.model), "parameters", self.parameters, "linear", MOST_BY_DEFAULT)
 
 
+def _axis_labels(canvas: Canvas, quantities: list[_Quantity]) -> list[str]:
+    """Return the quantities' labels. If the page is too narrow for them, return letters, and key those."""
+    labels = [quantity.label for quantity in quantities]
+    if canvas.width >= canvas.room.natural[0]:
+        return labels
+    room = 72 * theme.scale() * (canvas.width - AXIS_WIDTH) / len(labels)
+    wrapped = [fonts.wrap(label, room, theme.em()) for label in labels]
+    if all(label.count("\n") < MOST_LINES and fonts.width(label, theme.em()) <= room for label in wrapped):
+        return labels
+    letters = list(ascii_uppercase[: len(labels)])
+    for letter, label in zip(letters, labels, strict=True):
+        canvas.key(None, f"{letter}: {label}")
+    canvas.room.ask_for(canvas.width + LINE_HEIGHT * len(labels))
+    return letters
+
+
 def _label_depth(listing: Listing) -> float:
     """Return about the inches that the longest label will take beyond its first line."""
     count = len(listing.names)
@@ -138,7 +158,7 @@ def _side(count: int) -> float:
     return max(SINGLE[0], AXIS_WIDTH + PLOT_WIDTH * count)
 
 
-def _write_correlation(canvas: Canvas, ax: Axes, x: _Quantity, y: _Quantity) -> None:
+def _write_correlation(canvas: Canvas, ax: Axes, x: _Quantity, y: _Quantity, *, is_narrow: bool) -> None:
     symbol = "$r$"
     draws = pd.DataFrame({"x": x.draws, "y": y.draws})
     if x.marginal.heavy_tails or y.marginal.heavy_tails:  # A few far draws would decide Pearson's r.
@@ -150,7 +170,10 @@ def _write_correlation(canvas: Canvas, ax: Axes, x: _Quantity, y: _Quantity) -> 
     decimals = 2
     if abs(correlation) > 0.99:
         decimals = 3
-    ax.text(0.5, 0.5, f"{symbol} = {number(correlation, decimals)}", ha="center", va="center", transform=ax.transAxes)
+    label = f"{symbol} = {number(correlation, decimals)}"
+    if is_narrow:
+        label = label.replace(" = ", " =\n")
+    ax.text(0.5, 0.5, label, ha="center", va="center", transform=ax.transAxes)
     ax.set_axis_off()
     canvas.state({f"r.{y.name}.{x.name}": correlation})
 

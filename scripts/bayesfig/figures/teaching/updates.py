@@ -31,6 +31,7 @@ from bayesfig.text.numbers import grouped, localised, number
 
 MOST_STEPS = 42  # seven rows of six panels, which fill a page
 MOST_KEYED = 12  # More steps have a colour bar for a key, and panels with short titles.
+LONGEST_TITLE = 28  # characters. A panel with a longer one has its counts on a second line.
 MANY_STEPS = 15  # From here on, overlaid lines are thinner.
 
 
@@ -195,6 +196,8 @@ def _draw_panels(canvas: Canvas, axes: list[Axes], steps: list[Step]) -> None:
         title = step.title
         if len(steps) > MOST_KEYED:
             title = step.name
+        elif len(steps[-1].title) > LONGEST_TITLE:
+            title = title.replace(f" ({step.counts})", f"\n({step.counts})")
         ax.set_title(title, fontweight="normal", fontsize=theme.em(0.9))
         ax.set_xticks([0, 0.5, 1], ["0", localised("0.5"), "1"])
         previous = step

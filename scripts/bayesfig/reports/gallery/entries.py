@@ -49,6 +49,8 @@ class Entry:
     note: str | None = None
     source: str | None = None
     expect: list[dict[str, Any]] = field(default_factory=list)
+    labels: dict[str, str] = field(default_factory=dict)  # a model's own
+    column_labels: dict[str, str] = field(default_factory=dict)  # those of a model's data
 
     @property
     def id(self) -> str:

@@ -6,7 +6,9 @@ from math import isfinite, isnan
 from bayesfig.models.base import prior_text
 from bayesfig.reports.gallery.captions import UNDEFINED
 from bayesfig.reports.gallery.entries import Entry
+from bayesfig.text.labels import as_label, plain
 from bayesfig.text.language import _
+from bayesfig.text.names import Names
 from bayesfig.text.numbers import bracketed, decimals_for, number
 
 SD_DIGITS = 2  # Further digits are Monte Carlo error.
@@ -18,6 +20,7 @@ class Estimate:
     """One parameter's numbers as text."""
 
     name: str
+    label: str  # what a reader calls it, or nothing if that is its name
     prior: str
     mean: str
     sd: str
@@ -34,10 +37,24 @@ class Estimate:
 
 def estimates(model: Entry) -> list[Estimate]:
     """Return the rows of a current model's table."""
-    return [_estimate(model, name) for name in model.record["parameters"]]
+    coding = model.record["coding"]
+    names = Names(model.column_labels, model.labels, coding["baselines"], set(coding["design"]))
+    return [_estimate(model, name, _label(names, name)) for name in model.record["parameters"]]
 
 
-def _estimate(model: Entry, name: str) -> Estimate:
+def _label(names: Names, name: str) -> str:
+    """Return the config's label for a parameter, or else a coefficient's in words, as plain text."""
+    label = name
+    if name in names.parameters:
+        label = plain(as_label(names.parameters[name]))
+    elif name in names.design:
+        label = plain(names.coefficient(name))
+    if label == name:
+        return ""
+    return label
+
+
+def _estimate(model: Entry, name: str, label: str) -> Estimate:
     def fact(key: str) -> float:
         return model.facts[f"{name}.{key}"]
 
@@ -54,6 +71,7 @@ def _estimate(model: Entry, name: str) -> Estimate:
 
     return Estimate(
         name=name,
+        label=label,
         prior=prior_text(model.record["about"]["priors"], name),
         mean=rounded("mean"),
         sd=rounded("sd"),

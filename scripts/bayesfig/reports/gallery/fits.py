@@ -6,7 +6,7 @@ from typing import Literal
 
 from bayesfig.reports.gallery.entries import Entry
 from bayesfig.text.language import N_, _
-from bayesfig.text.numbers import number
+from bayesfig.text.numbers import number, upper_bound
 
 # The usual standard, whatever the model's own `sampler` asks for: Vehtari, Gelman, Simpson, Carpenter and Bürkner
 # (2021), "Rank-normalization, folding, and localization".
@@ -42,7 +42,7 @@ def verdict(model: Entry) -> Convergence | None:
     sizes = _diagnostic(model, "ess_bulk")
     if not r_hats or not sizes:  # Only the figure was asked for, so there is no summary yet.
         return Convergence(_("Met its sampler's targets"))
-    diagnostics = _("R-hat ≤ {r_hat}, ESS ≥ {ess}", r_hat=number(max(r_hats), 3), ess=number(int(min(sizes))))
+    diagnostics = _("R-hat ≤ {r_hat}, ESS ≥ {ess}", r_hat=upper_bound(max(r_hats), 3), ess=number(int(min(sizes))))
     if max(r_hats) > HIGHEST_R_HAT or min(sizes) < LOWEST_ESS:
         return Convergence(_("Convergence in doubt"), "doubtful", diagnostics)
     return Convergence(_("Converged"), "sound", diagnostics)
