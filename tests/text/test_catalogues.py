@@ -140,6 +140,16 @@ def test_a_users_catalogue_is_tracked_and_changes_no_fit_and_no_csv(folder):
     assert versions == {"fit/m": 1, "summary/m": 1, "table/t": 3}
 
 
+def test_a_table_keeps_the_fits_own_warnings_in_another_language(folder):
+    folder.build("""
+        language: de
+        style: {formats: [svg]}
+        models: {m: {kind: proportion, successes: 8, trials: 9, method: quadratic}}
+        tables: {t: {kind: summary, model: m}}
+    """)
+    assert "on impossible values" in (folder / "results/tables/t.md").read_text()
+
+
 def test_a_fit_is_plotted_in_a_language_and_then_in_english_again():
     fit = bayesfig.fit({"kind": "proportion", "successes": 6, "trials": 9})
     assert fit.plot("likelihood", language="es").axes[0].get_ylabel() != fit.plot("likelihood").axes[0].get_ylabel()

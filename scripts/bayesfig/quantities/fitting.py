@@ -65,6 +65,11 @@ def complete_fit(model: Model, problem: Problem, rng: Generator, tables: Mapping
     return draws
 
 
+def notes_in_language(problem: Problem, recorded: list[str]) -> list[str]:
+    """Return a fit's notes, which it recorded in English. Those on the model come first, and are given afresh."""
+    return [*problem.notes, *recorded[len(problem.notes) :]]
+
+
 def derive_more(draws: Draws, derivation: Derivation, rng: Generator) -> Draws:
     """Return a complete fit's draws with the derived quantities that they lack, and with those ones' diagnostics."""
     extended = derivation.extend(draws, rng)

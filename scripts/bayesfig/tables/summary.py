@@ -11,6 +11,7 @@ from bayesfig.core.spec import Interval, Name, Texts
 from bayesfig.exhibits.inputs import Inputs
 from bayesfig.exhibits.listing import Listing, ScaleKey
 from bayesfig.models.base import prior_text
+from bayesfig.quantities.fitting import notes_in_language
 from bayesfig.stats.summaries import Marginal
 from bayesfig.tables.base import TableExhibit
 from bayesfig.tables.cells import bracketed, excess_notes
@@ -74,7 +75,7 @@ class Summary(TableExhibit):
         interval = self.interval or inputs.interval
         about = fit.draws.about
         if current() is not ENGLISH:  # The draws file has these in English.
-            about = {"notes": fit.problem.notes, "priors": fit.problem.priors}
+            about = {"notes": notes_in_language(fit.problem, about["notes"]), "priors": fit.problem.priors}
         rows = []
         notes = [fit.with_labels(note) for note in about["notes"]]
         statistics = {}

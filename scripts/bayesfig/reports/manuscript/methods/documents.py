@@ -1,6 +1,7 @@
 """The paragraph for a paper's methods, and the supplement, which follows the guidelines' six steps."""
 
 from bayesfig.data.table import describe_undecided
+from bayesfig.quantities.fitting import notes_in_language
 from bayesfig.reports.manuscript.citations import cite
 from bayesfig.reports.manuscript.methods import checks, computation, model
 from bayesfig.reports.manuscript.methods.analysis import Analysis
@@ -33,9 +34,7 @@ def paragraph(analysis: Analysis) -> list[Block]:
 
 def supplement(analysis: Analysis, *, reminders: bool) -> list[Block]:
     """Return the sections that have anything to say, and with `reminders`, what the author has yet to add."""
-    # The fit recorded the model's notes in English, and then any of its own.
-    of_problem = analysis.bound.problem.notes
-    recorded = [*of_problem, *analysis.about["notes"][len(of_problem) :]]
+    recorded = notes_in_language(analysis.bound.problem, analysis.about["notes"])
     already_said = describe_undecided(analysis.rows_undecided)
     notes = [literal(note) for note in recorded if note != already_said]
     of_model = [*_joined(model.likelihood(analysis), model.rows(analysis), notes), analysis.bound.notation()]
