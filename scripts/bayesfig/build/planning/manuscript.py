@@ -4,10 +4,9 @@ They cover what a default build makes of the reported models, and whatever that 
 config alone, and not on which other targets happen to have been built. Each job reads the records of those it needs.
 """
 
-from dataclasses import dataclass, field
 from typing import Any
 
-from bayesfig.build.plan import Job, Target, job_id
+from bayesfig.build.plan import Job, Target, job_id, save_spec
 from bayesfig.build.planning.code import Code
 from bayesfig.build.planning.jobs import Draft, spec_of
 from bayesfig.build.planning.project import Project
@@ -25,26 +24,17 @@ METHODS = ["paragraph.tex", "paragraph.md", "supplement.tex", "supplement.md"]
 WORDS = ("caption", "note", "heading", "title", "alt")  # of a target's listing
 
 
-@dataclass(frozen=True)
-class Task:
-    """A job with its whole spec."""
-
-    suffixes: list[str]
-    needs: list[str]
-    spec: dict[str, Any]
-    runs_user_code: bool = field(default=False, kw_only=True)
-
-
 class ManuscriptPlan:
     """The manuscript's part of a plan, given all of the other targets and jobs."""
 
-    def __init__(self, project: Project, targets: list[Target], jobs: dict[str, Job], code: Code) -> None:
+    def __init__(self, project: Project, targets: list[Target], jobs: dict[str, Job], code: Code, where: str) -> None:
         assert project.config.manuscript
         self._options = project.config.manuscript
         self._project = project
         self._targets = {target.id: target for target in targets}
         self._jobs = jobs
         self._code = code
+        self._where = where
         self._language = {"language": project.config.language, "phrases": project.config.phrases}
         self._catalogues = {path: project.checksums[path] for path in own_files(project.config.language)}
         defaults = [target for target in targets if not target.optional]
@@ -55,24 +45,25 @@ class ManuscriptPlan:
         self._tables = self._chosen("tables", self._options.tables, defaults)
         self._covered = self._with_needs([*defaults, *self._figures, *self._tables])
 
-    def targets(self) -> list[tuple[Target, list[Task]]]:
-        """Return the two targets, `manuscript` and `word`, with their tasks."""
+    def expand(self) -> tuple[list[Target], list[Job]]:
+        """Return the two targets, `manuscript` and `word`, and their jobs."""
         methods = [self._methods(target) for target in self._covered if target.section == "models"]
         own = {SECTION: {"numbers": self._options.numbers}}
         floats = {"figures": _ids(self._figures), "tables": _ids(self._tables)}
         quoted = [target for target in self._covered if target.section != "studies"]
-        cited = self._task("manuscript", "results", CITED, quoted, own, floats)
+        cited = self._quoting("manuscript", "results", CITED, quoted, own, floats)
 
         word = []
         for table in self._tables:
-            word.append(self._task("word", f"tables/{table.name}", ["docx"], [table], {}, {}))
+            word.append(self._quoting("word", f"tables/{table.name}", ["docx"], [table], {}, {}))
         exhibits = [*self._figures, *self._tables]
         title = {"title": self._project.config.title}
-        word.append(self._task("word", "figures_and_tables", ["docx"], exhibits, title, {}))
-        return [
+        word.append(self._quoting("word", "figures_and_tables", ["docx"], exhibits, title, {}))
+        targets = [
             self._target(SECTION, [*methods, cited], self._covered, optional=False),
             self._target("word", word, self._with_needs(exhibits), optional=not self._options.word),
         ]
+        return targets, [*methods, cited, *word]
 
     def _chosen(self, section: str, names: list[str] | None, defaults: list[Target]) -> list[Target]:
         """Return the targets of a section that are named, or else those among the defaults."""
@@ -89,11 +80,28 @@ class ManuscriptPlan:
             wanted.update([target.id, *target.needs])
         return [target for target in self._targets.values() if target.id in wanted]
 
-    def _target(
-        self, name: str, tasks: list[Task], needs: list[Target], *, optional: bool
-    ) -> tuple[Target, list[Task]]:
-        jobs = [job_id(task.spec["stage"], task.spec["name"]) for task in tasks]
-        return Target(SECTION, name, name, jobs, _ids(needs), optional, listing={}), tasks
+    def _target(self, name: str, jobs: list[Job], needs: list[Target], *, optional: bool) -> Target:
+        listing = {"kind": None, "config": "", "where": self._where, "fingerprint": "", "alt": None}
+        return Target(SECTION, name, name, [job.id for job in jobs], _ids(needs), optional, listing)
+
+    def _job(self, spec: dict[str, Any], suffixes: list[str], needs: list[str], *, runs_user_code: bool = False) -> Job:
+        """Return the job of a spec. Its inputs include the records of the jobs that it needs."""
+        inputs: list[str] = []
+        for need in needs:
+            inputs += map(str, self._jobs[need].outputs)
+        return Job(
+            root=str(self._project.folder.root),
+            stage=spec["stage"],
+            name=spec["name"],
+            suffixes=suffixes,
+            digest=save_spec(spec),
+            needs=needs,
+            inputs=inputs,
+            where=self._where,
+            runs_user_code=runs_user_code,
+            on_demand=False,
+            resources={},
+        )
 
     def _source(self, target: Target) -> dict[str, Any]:
         """Return what a step needs in order to read a target: its words, and the jobs that recorded it."""
@@ -101,7 +109,7 @@ class ManuscriptPlan:
         jobs = [key for key in target.jobs if not self._jobs[key].on_demand]
         return {"id": target.id, "words": words, "jobs": jobs}
 
-    def _task(
+    def _quoting(
         self,
         stage: str,
         name: str,
@@ -109,7 +117,8 @@ class ManuscriptPlan:
         targets: list[Target],
         settings: dict[str, Any],
         details: dict[str, Any],
-    ) -> Task:
+    ) -> Job:
+        """Return a job that quotes the records of these targets."""
         sources = [self._source(target) for target in targets]
         spec = {
             "stage": stage,
@@ -120,9 +129,9 @@ class ManuscriptPlan:
             "versions": versions(),
             "sources": sources,
         }
-        return Task(suffixes, [key for source in sources for key in source["jobs"]], spec | details)
+        return self._job(spec | details, suffixes, [key for source in sources for key in source["jobs"]])
 
-    def _methods(self, model: Target) -> Task:
+    def _methods(self, model: Target) -> Job:
         project = self._project
         key = (model.section, model.name)
         needs = [job_id("fit", model.name), job_id("summary", model.name)]
@@ -151,7 +160,7 @@ class ManuscriptPlan:
         draft = Draft("methods", model.name, METHODS, needs, settings, details, has_words=True)
         spec = spec_of(draft, project, key, self._code)
         spec["files"] |= self._catalogues
-        return Task(METHODS, needs, spec, runs_user_code=self._jobs[needs[0]].runs_user_code)
+        return self._job(spec, METHODS, needs, runs_user_code=self._jobs[needs[0]].runs_user_code)
 
 
 def _ids(targets: list[Target]) -> list[str]:

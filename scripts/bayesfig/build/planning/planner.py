@@ -1,15 +1,12 @@
 """From a config to a plan."""
 
-from dataclasses import replace
-
 from bayesfig.build.disk import Checksums, read_mapping
 from bayesfig.build.paths import EXERCISES
-from bayesfig.build.plan import Job, Plan, Target, save_spec, spec_path
+from bayesfig.build.plan import Job, Plan, Target, spec_path
 from bayesfig.build.planning import listing, reading
 from bayesfig.build.planning.checking import check_coloured_levels, check_inputs_are_safe, check_target, check_theme
 from bayesfig.build.planning.code import Code
 from bayesfig.build.planning.jobs import Draft, drafts_of, spec_of
-from bayesfig.build.planning.manuscript import SECTION, ManuscriptPlan, Task
 from bayesfig.build.planning.project import Key, Project
 from bayesfig.build.planning.resources import estimate
 from bayesfig.build.request import Request
@@ -84,13 +81,12 @@ class _Planner:
 
     def add_manuscript(self) -> None:
         """Add the manuscript's targets, which come after all the others."""
+        from bayesfig.build.planning.manuscript import SECTION, ManuscriptPlan  # It imports most kinds of model.
+
         where = self.document.where((SECTION,))
-        told = {"kind": None, "config": "", "where": where, "fingerprint": "", "alt": None}
-        for target, tasks in ManuscriptPlan(self.project, self.targets, self.jobs, self.code).targets():
-            self.targets.append(replace(target, listing=told))
-            for task in tasks:
-                job = self._job_of_task(task, where)
-                self.jobs[job.id] = job
+        targets, jobs = ManuscriptPlan(self.project, self.targets, self.jobs, self.code, where).expand()
+        self.targets += targets
+        self.jobs |= {job.id: job for job in jobs}
 
     def add_exercise(self, name: str) -> None:
         """Add an exercise, whose jobs are copies of those of other targets."""
@@ -101,25 +97,6 @@ class _Planner:
         self.targets.append(target)
         self.jobs |= {job.id: job for job in jobs}
         self.project.checksums |= exercise.files
-
-    def _job_of_task(self, task: Task, where: str) -> Job:
-        spec_digest = save_spec(task.spec)
-        inputs: list[str] = []
-        for need in task.needs:
-            inputs += map(str, self.jobs[need].outputs)
-        return Job(
-            root=str(self.project.folder.root),
-            stage=task.spec["stage"],
-            name=task.spec["name"],
-            suffixes=task.suffixes,
-            digest=spec_digest,
-            needs=task.needs,
-            inputs=inputs,
-            where=where,
-            runs_user_code=task.runs_user_code,
-            on_demand=False,
-            resources={},
-        )
 
     def _job(self, draft: Draft, key: Key) -> Job:
         spec = spec_of(draft, self.project, key, self.code)
