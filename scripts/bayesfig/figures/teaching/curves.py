@@ -28,7 +28,7 @@ LIKELIHOOD_REACH = 3.5  # in sds from its peak
 
 
 @dataclass(frozen=True)
-class Curve:
+class StageCurve:
     """Heights at some points, their unit, and what they are in a few words, if that can be said."""
 
     x: Array
@@ -61,7 +61,7 @@ def has_bars(stages: Stages) -> bool:
     return outlines.is_bars(stages.posterior) or isinstance(stages.model.problem, HypothesesProblem)
 
 
-def curves_of(stages: Stages, view: View) -> dict[str, Curve]:
+def curves_of(stages: Stages, view: View) -> dict[str, StageCurve]:
     """Return the prior, the likelihood and the posterior, in that order."""
     problem = stages.model.problem
     if isinstance(problem, HypothesesProblem):
@@ -71,12 +71,12 @@ def curves_of(stages: Stages, view: View) -> dict[str, Curve]:
     if outlines.is_bars(posterior):
         x = posterior.values
         heights = relative(stages.log_prior(x[:, None]))
-        first = Curve(x, heights / heights.sum(), _("Probability"), _formula(prior))
-        last = Curve(x, posterior.masses, _("Probability"))
+        first = StageCurve(x, heights / heights.sum(), _("Probability"), _formula(prior))
+        last = StageCurve(x, posterior.masses, _("Probability"))
         return {"prior": first, "likelihood": _likelihood(stages, x), "posterior": last}
 
     conjugate = next(iter(stages.conjugate or []), None)
-    last = Curve(*outlines.closed_outline(posterior, *view), _("Density"), _formula(conjugate))
+    last = StageCurve(*outlines.closed_outline(posterior, *view), _("Density"), _formula(conjugate))
     x = np.union1d(last.x, np.linspace(*view, outlines.CURVE_POINTS))
     if isinstance(problem, ProportionProblem):
         # The likelihood has the shape of this beta, whose outline has enough points however narrow it is.
@@ -85,9 +85,11 @@ def curves_of(stages: Stages, view: View) -> dict[str, Curve]:
     else:
         x = x[stages.density.bounds.contain(x[:, None])]
     if prior:
-        first = Curve(*outlines.closed_outline(summaries.of_distribution(prior), *view), _("Density"), _formula(prior))
+        first = StageCurve(
+            *outlines.closed_outline(summaries.of_distribution(prior), *view), _("Density"), _formula(prior)
+        )
     else:
-        first = Curve(x, relative(stages.log_prior(x[:, None])), _("Relative height"))
+        first = StageCurve(x, relative(stages.log_prior(x[:, None])), _("Relative height"))
     return {"prior": first, "likelihood": _likelihood(stages, x), "posterior": last}
 
 
@@ -119,22 +121,22 @@ def _formula(distribution: Distribution | None) -> str:
     return distribution_label(distribution)
 
 
-def _likelihood(stages: Stages, x: Array) -> Curve:
+def _likelihood(stages: Stages, x: Array) -> StageCurve:
     problem = stages.model.problem
     if isinstance(problem, ProportionProblem):
-        return Curve(x, problem.likelihood(x), _("Probability"), _data_phrase(stages))
+        return StageCurve(x, problem.likelihood(x), _("Probability"), _data_phrase(stages))
     points = x[:, None]
     with np.errstate(all="ignore"):  # A grid has points on the bounds themselves.
         logs = stages.density.log_density(points) - stages.log_prior(points)
     heights = relative(np.where(np.isfinite(logs), logs, -np.inf))
-    return Curve(x, heights, _("Relative height"), _data_phrase(stages))
+    return StageCurve(x, heights, _("Relative height"), _data_phrase(stages))
 
 
-def _of_hypotheses(problem: HypothesesProblem) -> dict[str, Curve]:
+def _of_hypotheses(problem: HypothesesProblem) -> dict[str, StageCurve]:
     x = np.arange(len(problem.possibilities))
     logs = sum(problem.log_likelihoods, np.zeros(len(x)))
     return {
-        "prior": Curve(x, problem.beliefs[0], _("Probability")),
-        "likelihood": Curve(x, relative(logs), _("Relative height")),
-        "posterior": Curve(x, problem.beliefs[-1], _("Probability")),
+        "prior": StageCurve(x, problem.beliefs[0], _("Probability")),
+        "likelihood": StageCurve(x, relative(logs), _("Relative height")),
+        "posterior": StageCurve(x, problem.beliefs[-1], _("Probability")),
     }

@@ -13,7 +13,7 @@ from bayesfig.exhibits.inputs import Inputs
 from bayesfig.figures.several import ModelsFigure, distribution_label
 from bayesfig.figures.sizes import FULL_WIDTH, SINGLE
 from bayesfig.figures.teaching import surfaces
-from bayesfig.figures.teaching.curves import Curve, curves_of, has_bars, label_x_axis, view_of
+from bayesfig.figures.teaching.curves import StageCurve, curves_of, has_bars, label_x_axis, view_of
 from bayesfig.models.custom import CustomProblem
 from bayesfig.models.hypotheses import HypothesesProblem
 from bayesfig.plotting import marks, outlines, theme
@@ -174,7 +174,7 @@ def _drop_repeated_labels(grid: Array) -> None:
                 ax.set_ylabel("")
 
 
-def _in_words(stages: Stages, curves: dict[str, Curve]) -> dict[str, float | str]:
+def _in_words(stages: Stages, curves: dict[str, StageCurve]) -> dict[str, float | str]:
     """Return the stages as a caption can quote them, whatever the prior is, with any conjugate's arguments."""
     facts: dict[str, float | str] = {
         "prior": curves["prior"].formula or _("a distribution with no name"),
@@ -198,7 +198,7 @@ def _state_hypotheses(canvas: Canvas, problem: HypothesesProblem, prefix: str) -
     canvas.describe(_("Prior, likelihood and posterior; the most probable is {name}.", name=likeliest))
 
 
-def _draw_bars(ax: Axes, stage: str, curve: Curve) -> None:
+def _draw_bars(ax: Axes, stage: str, curve: StageCurve) -> None:
     """Draw a bar at each point, with a dot on top that shows even where the bar has no height."""
     width = 0.6 * (curve.x[1] - curve.x[0])
     marks.bars(ax, curve.x, curve.y, width, theme.tint(COLOURS[stage], BAR_STRENGTHS[stage]))
@@ -206,7 +206,7 @@ def _draw_bars(ax: Axes, stage: str, curve: Curve) -> None:
         ax.plot(curve.x, curve.y, "o", color=COLOURS[stage], markersize=theme.dot(0.8), clip_on=False, zorder=3)
 
 
-def _mark_interval(canvas: Canvas, ax: Axes, stages: Stages, curve: Curve) -> None:
+def _mark_interval(canvas: Canvas, ax: Axes, stages: Stages, curve: StageCurve) -> None:
     """Shade the posterior's interval, and write its ends above the curve."""
     region = stages.posterior.interval(canvas.interval)
     decimals = stages.posterior.decimals(canvas.interval)
