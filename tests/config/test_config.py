@@ -139,7 +139,9 @@ def test_each_kind_is_listed_under_its_own_name(annotated):
         assert get_args(spec.model_fields["kind"].annotation) == (kind,)
 
 
-@pytest.mark.parametrize("key", ["language: de", "note: Small print", "slides: true"])
+@pytest.mark.parametrize(
+    "key", ["language: de", "caption: Words", "expect: {values: {a: 1}, tolerance: 0, source: b}", "slides: true"]
+)
 def test_a_key_that_does_nothing_in_a_panel_is_refused_unless_the_panel_also_stands_alone(folder, key):
     panel = f"{{kind: posterior, model: m, parameter: dose, {key}}}"
     message = folder.mistake(f"{BASE}  whole: {{kind: panels, panels: [f, {panel}]}}")

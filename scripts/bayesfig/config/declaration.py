@@ -11,7 +11,7 @@ from bayesfig.config.exercises import Exercise
 from bayesfig.config.sections import AnySection
 from bayesfig.core.errors import UserError, require, within
 from bayesfig.core.kinds import Kinds
-from bayesfig.core.spec import Interval, Name, Seed, Spec, Text, Texts
+from bayesfig.core.spec import GALLERY_KEYS, Interval, Name, Seed, Spec, Text, Texts
 from bayesfig.core.validation import first_mistake
 from bayesfig.data.dataset import DataSet
 from bayesfig.exhibits.base import Exhibit
@@ -30,7 +30,7 @@ AnyFigure = Annotated[Exhibit, Kinds(PANEL_KINDS | COMPOUND_KINDS)]
 DEFAULT_RESULTS = "results"
 SECTIONS = ("data", "models", "studies", "figures", "tables")
 # A panel is printed on its whole figure's page, and has no place of its own in the gallery.
-WHOLE_FIGURE_KEYS = ("theme", "size", "formats", "dpi", "language", "legibility", "heading", "intro", "remark", "note")
+WHOLE_FIGURE_KEYS = ("theme", "size", "formats", "dpi", "language", "legibility", *sorted(GALLERY_KEYS))
 
 
 def _results_folder(path: str) -> str:
