@@ -15,6 +15,7 @@ from bayesfig.core.arrays import Array, Generator, generator
 from bayesfig.core.errors import UserError, within
 from bayesfig.inference.bounds import Bounds
 from bayesfig.models.hypotheses import HypothesesProblem
+from bayesfig.models.regression.problem import RegressionProblem
 from bayesfig.quantities.evidence import require_chosen_priors
 from bayesfig.quantities.fit import BoundModel, FittedModel
 from bayesfig.quantities.fitting import require_posterior
@@ -90,7 +91,8 @@ def ratio(fit: FittedModel, name: str, value: float, rng: Generator) -> DensityR
     is_off_grid = isinstance(posterior, Gridded) and not isfinite(_log_height(posterior, value))
     if name in fit.draws.known and not is_off_grid:
         return DensityRatio(prior, posterior, height.value, _log_height(posterior, value), height.error)
-    relative = local_density.log_relative_density(draws, value, base.marginal, reach)
+    cusp = not isinstance(fit.problem, RegressionProblem)  # Every family is smooth, but a user's density need not be.
+    relative = local_density.log_relative_density(draws, value, base.marginal, reach, cusp=cusp)
     if isfinite(relative.error):
         return DensityRatio(
             prior, posterior, height.value, base.log_height + relative.value, hypot(relative.error, base.error)
@@ -122,7 +124,8 @@ def _prior_near(
     lower, upper = np.quantile(draws[name], [0.25, 0.75])
     own_reach = REACH * min(prior.spread, upper - lower)
     flat, log_level = _flat_around(value, own_reach, prior.bounds)
-    relative = local_density.log_relative_density(draws[name], value, flat, own_reach)
+    # The difference of two uniform priors, for one, has a cusp at 0.
+    relative = local_density.log_relative_density(draws[name], value, flat, own_reach, cusp=True)
     if not isfinite(relative.error):
         raise UserError(f"too few draws of the prior of '{name}' lie near {value:g} to give its height there", "value")
     height = Estimate(log_level + relative.value, relative.error)

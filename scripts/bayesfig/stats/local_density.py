@@ -6,9 +6,12 @@ With a posterior's draws and their prior as the base, the exponential stands for
 where the prior has a cusp or an end, at which a kernel estimate would be biased. Loader (1996), "Local likelihood
 density estimation". The reach is narrowed until it agrees with all narrower ones: Lepski, Mammen and Spokoiny (1997),
 "Optimal spatial adaptation to inhomogeneous smoothness".
+
+Where the likelihood may itself have a cusp at the point, the exponent gets a term in |t|, which doubles the error. The
+draws are not asked whether they need it: a cusp that is too slight for them to show still biases a parabola.
 """
 
-from math import hypot
+from math import hypot, isfinite
 
 import numpy as np
 
@@ -32,14 +35,24 @@ DRAWS_FOR_BOUND = 10
 UPPER_LIMIT = 17
 
 
-def log_relative_density(draws: Array, point: float, base: Marginal, reach: float) -> Estimate:
+def log_relative_density(draws: Array, point: float, base: Marginal, reach: float, *, cusp: bool = False) -> Estimate:
     """Estimate log(density / base) at a point, from the draws, as (chain, draw), that lie within `reach` of it.
 
-    The error allows for autocorrelation, and for as much bias as halving the reach would show.
+    The error allows for autocorrelation, and for as much bias as halving the reach would show. `cusp` allows for one at
+    the point, unless the draws are too few for that. Their noise is then far more than the bias.
     """
+    if cusp:
+        estimate = _agreed(draws, point, base, reach, cusp=True)
+        if isfinite(estimate.error):
+            return estimate
+    return _agreed(draws, point, base, reach, cusp=False)
+
+
+def _agreed(draws: Array, point: float, base: Marginal, reach: float, *, cusp: bool) -> Estimate:
+    """Return the estimate from the widest window that agrees with all the narrower ones."""
     estimates = []
     for narrowing in NARROWINGS:
-        estimate = _within(draws, point, base, reach * narrowing)
+        estimate = _within(draws, point, base, reach * narrowing, cusp=cusp)
         if not estimate.error <= WORST_ERROR:
             break
         estimates.append(estimate)
@@ -52,8 +65,16 @@ def log_relative_density(draws: Array, point: float, base: Marginal, reach: floa
     return NO_ESTIMATE
 
 
-def _within(draws: Array, point: float, base: Marginal, reach: float) -> Estimate:
-    """Fit the three coefficients in one window, and return the first with its standard error."""
+def _terms(t: Array, *, cusp: bool) -> Array:
+    """Return the exponent's terms, as (point, term)."""
+    powers = np.vander(t, 3, increasing=True)
+    if cusp:
+        return np.column_stack([powers, abs(t)])
+    return powers
+
+
+def _within(draws: Array, point: float, base: Marginal, reach: float, *, cusp: bool) -> Estimate:
+    """Fit the coefficients in one window, and return the first with its standard error."""
     from scipy.optimize import minimize  # It is slow to import.
 
     t = (draws - point) / reach
@@ -61,9 +82,10 @@ def _within(draws: Array, point: float, base: Marginal, reach: float) -> Estimat
     if np.count_nonzero(abs(t) < 1 / 3) < FEWEST_NEAR or not high > low:
         return NO_ESTIMATE
     inside = abs(t) <= 1
-    terms = np.vander(t[inside], 3, increasing=True)
+    cusp = cusp and t.min() < 0 < t.max()  # At a bound, |t| is t itself.
+    terms = _terms(t[inside], cusp=cusp)
     nodes = base.quantile(low + (high - low) * (np.arange(NODES) + 0.5) / NODES)
-    at_nodes = np.vander((nodes - point) / reach, 3, increasing=True)
+    at_nodes = _terms((nodes - point) / reach, cusp=cusp)
 
     def expected(coefficients: Array) -> Array:
         return np.exp(at_nodes @ coefficients) / NODES
@@ -75,7 +97,7 @@ def _within(draws: Array, point: float, base: Marginal, reach: float) -> Estimat
     def curvature(coefficients: Array) -> Array:
         return at_nodes.T * expected(coefficients) @ at_nodes
 
-    found = minimize(loss, np.zeros(3), jac=True, hess=curvature, method="trust-exact")
+    found = minimize(loss, np.zeros(terms.shape[1]), jac=True, hess=curvature, method="trust-exact")
     if not found.success:
         return NO_ESTIMATE
     # To first order, the estimate is the mean of each draw's influence on it.

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from bayesfig.stats import local_density
-from bayesfig.stats.distributions import parse
+from bayesfig.stats.distributions import Distribution, parse
 from bayesfig.stats.summaries import Exact
 from drawing import data_set, draw, layer, regression, wording
 from scipy import stats
@@ -84,4 +84,18 @@ def test_the_error_covers_the_truth_in_a_tail_at_a_bound_and_at_a_cusp(peer, pri
         draws = np.repeat(peer.rvs((4, 1000), random_state=rng), 2, axis=1)  # Each draw twice is no more information.
         value, error = local_density.log_relative_density(draws, point, base, 0.75 * peer.std())
         scores.append((value - right) / error)
+    assert 0.3 < np.sqrt(np.mean(np.square(scores))) < 1.4
+
+
+@pytest.mark.parametrize("peer", [stats.laplace(), stats.triang(0.5, -1, 2), stats.norm(0.3), stats.expon()])
+def test_a_cusp_of_the_likelihood_leaves_no_bias(peer):
+    base = Exact(Distribution("uniform", (max(peer.support()[0], -9), 9)))
+    right = peer.logpdf(0) - base.distribution.log_density(0)
+    rng = np.random.default_rng(0)
+    scores = []
+    for _ in range(25):
+        draws = peer.rvs((4, 2500), random_state=rng)
+        value, error = local_density.log_relative_density(draws, 0, base, 0.75 * peer.std(), cusp=True)
+        scores.append((value - right) / error)
+    assert abs(np.mean(scores)) < 0.8  # Four errors of a mean of 25.
     assert 0.3 < np.sqrt(np.mean(np.square(scores))) < 1.4
