@@ -108,9 +108,9 @@ figures:
       people than hers, she goes. If it has fewer, she goes with a probability that is the ratio of the two populations,
       and otherwise stays another day. This is the **Metropolis algorithm**.
     caption: >
-      Below, her first {shown} days run up the page; a cross is a move that she turned down. Above, the bars count all
-      {steps} days, and the diamonds mark each island's share of the people. She only ever compares two neighbours, and
-      yet in the long run her visits follow the populations.
+      Below, her first {shown} days run up the page; a cross is a move that she turned down, as she does any into the
+      open sea. Above, the bars count all {steps} days, and the diamonds mark each island's share of the people. She only
+      ever compares two neighbours, and yet in the long run her visits follow the populations.
     note: The islands are a parable of Kruschke's, in Doing Bayesian Data Analysis, chapter 7.
     expect:  # within four Monte Carlo errors
       - {values: {"visits[1]": 1/28, "visits[4]": 4/28, "visits[5]": 5/28}, tolerance: 0.01, source: closed form}

@@ -32,7 +32,7 @@ tables:
       factory's prior.
     caption: >-
       The evidence is {tails_factory.evidence} for factory A and {heads_factory.evidence} for factory B. Only their
-      ratio matters. It makes {best} the more probable, at {best.probability:%}.
+      ratio matters. After the tosses, the probability of {best} is {best.probability:%}.
     remark: >-
       A's coins lean towards tails and B's towards heads, and this one gave six heads in nine tosses. That favours B by
       nearly five to one, which is far from proof.

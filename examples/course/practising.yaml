@@ -6,8 +6,8 @@ sources:
   practising:
     title: Practising
     intro: |
-      Now do one by hand. Each student's coin has a chance of heads of its own, drawn from the prior, and is tossed
-      twenty times. This is one such coin, worked through.
+      Now do one by hand. Each student's coin has a chance of heads of its own, drawn from the prior, and its own
+      tosses. This is one such coin, worked through.
 
 data:
   homework_tosses: {simulate: homework_coin, size: 20}
@@ -38,8 +38,8 @@ exercises:
     data: homework_tosses
     title: A bent coin
     question: |
-      Your coin was tossed 20 times, and in the data a 1 is a head. Before the tosses, your belief about its chance of
-      heads was the Beta(2, 2) distribution in Figure 1.
+      The data are the tosses of your coin, and a 1 is a head. Before the tosses, your belief about its chance of heads
+      was the prior in Figure 1.
 
       1. Sketch the likelihood in the middle panel. Where is its peak?
       2. Find the posterior distribution, and sketch it on the right.

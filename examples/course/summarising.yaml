@@ -62,6 +62,6 @@ figures:
       weighted by its posterior probability.
     caption: >
       Each marked value makes its own forecast of a repeat of the experiment. Averaged over the whole posterior, the
-      probability of {observed} successes again is {mixture.observed}, and the forecast's sd is {mixture.sd}. The most
+      probability of the same count, {observed}, is {mixture.observed}, and the forecast's sd is {mixture.sd}. The most
       plausible value alone would claim {at_mode.observed} and {at_mode.sd}, as if nothing were left to learn.
     expect: {values: {mixture.observed: 0.2000, at_mode.observed: 0.2731}, tolerance: 5e-5, source: closed form}

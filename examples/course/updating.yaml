@@ -111,7 +111,7 @@ figures:
       of the prior's and the data's, each weighted by its precision, which is 1 over its variance.
     caption: >
       One person sits a test several times, and each score is off by chance. The prior, {prior}, describes people in
-      general. After {data}, this person's true score is {posterior}: about {mean}, give or take {sd}.
+      general. After {data}, the posterior is {posterior}: this person's true score is about {mean}, give or take {sd}.
     remark: >
       The four scores average 121. The prior is as precise as one score, so it pulls the estimate a fifth of the way
       back to 100.

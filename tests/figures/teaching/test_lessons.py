@@ -101,6 +101,13 @@ def test_a_mixture_is_the_posterior_predictive(folder):
         assert pages[name].facts["at_mode.sd"] == pytest.approx(2, rel=0.045)
 
 
+def test_a_mixture_has_round_values_beside_a_bound(folder):
+    model = {"kind": "proportion", "successes": 0, "trials": 30, "prior": "beta(0.5, 0.5)"}
+    page = draw(folder, {"f": {"kind": "mixture", "model": "m"}}, {"m": model})["f"]
+    lowest = layer(page, "component")["value"].min()
+    assert lowest == round(stats.beta(0.5, 30.5).ppf(0.1), 4)
+
+
 def test_a_walk_shows_its_saved_path_and_a_cross_for_each_step_that_stayed(folder):
     lines = ["y ~ normal(m, s)", "m ~ normal(0, 3)", "s ~ gamma(2, 1)"]
     model = KNOWN_SD | {"statements": lines, "method": "metropolis", "draws": 200}

@@ -128,8 +128,14 @@ def _round_quantiles(posterior: Marginal, sampled: Marginal) -> list[float]:
     quantiles = posterior.quantile(LEVELS)
     if isinstance(posterior, Discrete):
         return quantiles.tolist()
-    rounded = np.round(quantiles, decimals_for(posterior.spread, 2))
-    return np.clip(rounded, *sampled.quantile([0, 1])).tolist()
+    lowest, highest = sampled.quantile([0, 1])
+    values = []
+    for quantile in np.clip(quantiles, lowest, highest).tolist():
+        decimals = decimals_for(posterior.spread, 2)
+        while not lowest <= round(quantile, decimals) <= highest:  # Near a bound, a value needs more digits.
+            decimals += 1
+        values.append(round(quantile, decimals))
+    return values
 
 
 def _draw_weights(canvas: Canvas, ax: Axes, posterior: Marginal, values: Array, colours: list[str]) -> None:
