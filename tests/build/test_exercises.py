@@ -100,6 +100,19 @@ def test_a_handout_and_the_gallery_hold_no_answer(folder):
     assert not handout.exists()
 
 
+@pytest.mark.parametrize(
+    "declared", ["simulate: coin, truth: {p: 0.7319}", 'distribution: "binomial(1, 0.7319)", column: heads']
+)
+def test_the_gallery_does_not_show_a_truth_that_everyone_shares(folder, declared):
+    folder.build(coin("students: 1").replace("simulate: coin", declared), DRAWS_NOTHING)
+    gallery = (folder / "results/index.html").read_text()
+    assert "0.7319" not in gallery and "tosses" not in gallery
+    assert "would give away" in gallery and "draws/other.nc" in gallery
+    assert "tosses" not in (folder / "results/SHA256SUMS").read_text()
+    assert folder.csv("answers/hw/key.csv")["p, mean"].notna().all()
+    assert (folder / "results/answers/hw/001/draws/coin.nc").stat().st_size < 300_000
+
+
 def test_a_sample_is_of_real_rows_and_an_unknown_answer_is_flagged(folder):
     config = f"""\
     style: {{formats: [svg]}}

@@ -1,6 +1,7 @@
 """A figure without its answers is the same, byte for byte, whatever those answers are."""
 
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from bayesfig.figures import rendering
 from bayesfig.figures.handouts import as_question, layers_to_keep
 from bayesfig.plotting import pages, theme
 from bayesfig.plotting.style import DEFAULT_STYLE
+from scipy import stats
 
 COINS = """\
 models:
@@ -52,6 +54,12 @@ def pictures(folder, models, figure):
 def test_a_coin(folder, figure):
     (first, second), _ = pictures(folder, COINS, figure)
     assert first == second
+
+
+def test_a_prior_keeps_its_name_and_leaves_room_for_the_posterior(folder):
+    (svg, _), page = pictures(folder, COINS, "kind: triptych, model: MODEL, xlim: [0, 1]")
+    assert re.findall(r"Beta\(.*?\)", svg) == ["Beta(2, 3)"] and "3 in 40" not in svg
+    assert page.figure.axes[2].get_ylim()[1] > stats.beta(10, 4).pdf(0.75)
 
 
 @pytest.mark.parametrize(

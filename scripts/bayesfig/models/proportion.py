@@ -319,6 +319,8 @@ class ProportionProblem(Problem):
         label = self.outcome_labels(names)[1]
         if self.success and not self.ordered:
             return f"{label} = {names.level(self.outcome_column, self.success)}"
+        if self._column and label == "1":  # By itself, that would not say what happened.
+            return names.setting(self._column, label)
         return label
 
     def notation(self) -> Node:

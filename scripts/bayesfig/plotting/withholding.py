@@ -14,11 +14,13 @@ from matplotlib.ticker import FixedLocator, NullLocator
 from bayesfig.plotting import legibility
 from bayesfig.plotting.layers import marks_of, titles
 from bayesfig.plotting.record import Page
-from bayesfig.plotting.shape import HEADROOM
 from bayesfig.text.language import _
 
 DATA = "data"
-GIVEN = (DATA, "prior", "graph")  # the layers that hold what a student starts from
+PRIOR = "prior"
+GIVEN = (DATA, PRIOR, "graph")  # the layers that hold what a student starts from
+# The axis over a prior is this many times its height, so that a narrower posterior can be sketched to the same scale.
+ROOM_TO_SKETCH = 3
 
 
 def withhold(page: Page, layers: list[str], kept: list[str]) -> None:
@@ -69,12 +71,13 @@ def _layers_of_marks(page: Page, axes: list[Axes], first: str) -> dict[Artist, s
 
 
 def _thin_legends(page: Page, removed: set[Artist], kept: set[str]) -> None:
-    """Keep the entries that name a mark which is left. One of no layer stays only beside data, as a group's does."""
+    """Keep the entries that name the prior, or a mark which is left. One of no layer stays only beside data."""
     for owner, entries in page.legends.items():
         for label, handles in list(entries.items()):
             uses = page.reveals.entries[owner, label]
             left = tuple(handle for handle in handles if handle not in removed)
-            if left and all((layers or {DATA}) <= kept for layers in uses):
+            names_prior = not handles and all(layers == {PRIOR} for layers in uses)
+            if (left or names_prior) and all((layers or {DATA}) <= kept for layers in uses):
                 entries[label] = left
             else:
                 del entries[label]
@@ -102,7 +105,7 @@ def _rescale_axis(page: Page, ax: Axes, axis: Axis, *, has_data: bool) -> None:
     lowest = min(other.dataLim.y0 for other in sharing)
     is_density = side == "y" and not has_data and ax.get_ylim()[0] <= 0 <= lowest
     if is_density:
-        ax.set_ylim(0, HEADROOM * max(other.dataLim.y1 for other in sharing) or 1)
+        ax.set_ylim(0, ROOM_TO_SKETCH * max(other.dataLim.y1 for other in sharing) or 1)
     else:
         ax.autoscale(axis=side)
 

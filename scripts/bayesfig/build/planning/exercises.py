@@ -212,6 +212,14 @@ class ExercisePlan:
             data[name] = {key: value for key, value in data[name].items() if key not in ("seed", "stream")}
         return config | {"seed": seed, "data": data}
 
+    def _revealing(self) -> list[str]:
+        """Return the declared targets whose config or results would show true values that all the students share."""
+        project = self._project
+        data_set = project.config.data[self._exercise.data]
+        if not (data_set.truth or data_set.distribution):
+            return []
+        return ["/".join(key) for key in project.specs if self._data in (key, *project.reads(key))]
+
     def _listing(self, students: list[Student]) -> dict[str, Any]:
         """Return what the answer key is written from, besides the jobs' records."""
         config = self._project.config
@@ -222,6 +230,7 @@ class ExercisePlan:
             "title": self._title,
             "students": [[self._scope(student), student.name] for student in students],
             "answers": list(self._exercise.answers.items()),
+            "revealing": self._revealing(),
             "interval": config.interval.label,
             "style": style.written(),
             "files": self.files,

@@ -9,6 +9,7 @@ from bayesfig.build.steps.attempt import Attempt
 from bayesfig.core.csv_output import write_csv
 from bayesfig.core.errors import NotConverged
 from bayesfig.quantities import export, fitting
+from bayesfig.stats.draws import writing
 from bayesfig.text.labels import plain
 
 
@@ -28,7 +29,10 @@ def run(attempt: Attempt) -> None:
     except NotConverged as error:
         write_csv(pd.DataFrame(error.diagnostics).T.reset_index(names="parameter"), report)
         raise NotConverged(f"{error}. Every parameter's diagnostics are in {report}", error.diagnostics) from None
-    export.save(problem, draws, attempt.output("nc"), rng)
+    if attempt.job.scope:  # The groups for ArviZ would be most of each student's file, and no job reads them.
+        writing.save(draws, attempt.output("nc"), {})
+    else:
+        export.save(problem, draws, attempt.output("nc"), rng)
 
     statements = problem.notation().statements()
     notation = [(line.left, line.relation, line.right, plain(line.meaning)) for line in statements]

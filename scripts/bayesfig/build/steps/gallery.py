@@ -44,9 +44,12 @@ def _write(plan: Plan) -> None:
     }
     rows = []
     manifest: dict[str, str] = {}
-    for key, entry in entries.items():
+    revealing = {key for exercise in plan.exercises for key in exercise.listing["revealing"]}
+    shown = [entry for key, entry in entries.items() if revealing.isdisjoint([key, *entry.needs])]
+    for entry in shown:
         rows += [check.row() for check in entry.checks]
         manifest |= entry.outputs
+    for key, entry in entries.items():
         record["problems"] += entry.problems()
         if entry.is_current:
             needs = [entries[need] for need in entry.needs]
@@ -57,7 +60,8 @@ def _write(plan: Plan) -> None:
         manifest[folder.checks.name] = checksum(staging.path_for(folder.checks))
         lines = [f"{manifest[path]}  {path}\n" for path in sorted(manifest)]
         staging.path_for(folder.manifest).write_text("".join(lines), encoding="utf-8")
-        staging.path_for(folder.gallery).write_text(page.render(plan.heading, list(entries.values())), encoding="utf-8")
+        gallery = page.render(plan.heading, shown, withholds=bool(revealing))
+        staging.path_for(folder.gallery).write_text(gallery, encoding="utf-8")
         for exercise in plan.exercises:
             from bayesfig.build.steps import answer_key  # It draws a table, which the gallery need not.
 

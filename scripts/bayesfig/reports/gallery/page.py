@@ -36,8 +36,11 @@ STATUS_WORDS = {
 }
 
 
-def render(heading: dict[str, Any], entries: list[Entry]) -> str:
-    """Return the page, in the language in force. `heading` has the project's title, sections, seed and versions."""
+def render(heading: dict[str, Any], entries: list[Entry], *, withholds: bool = False) -> str:
+    """Return the page, in the language in force. `heading` has the project's title, sections, seed and versions.
+
+    `withholds` says that some targets are left out for the sake of an exercise.
+    """
     statuses: Counter[str] = Counter()
     for entry in entries:
         statuses.update(check.status for check in entry.checks)
@@ -54,6 +57,7 @@ def render(heading: dict[str, Any], entries: list[Entry]) -> str:
         data_sets=[entry for entry in entries if entry.section in ("data", "studies")],
         manuscript=[entry for entry in entries if entry.section == "manuscript"],
         statuses=statuses,
+        withholds=withholds,
         failed=[entry for entry in entries if entry.status.state is State.FAILED],
         behind=[entry for entry in entries if entry.needs_attention and entry.status.state is not State.FAILED],
         flagged=[entry for entry in entries if entry.problems()],
