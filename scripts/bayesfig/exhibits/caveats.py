@@ -8,7 +8,10 @@ from bayesfig.models.base import TEACHING_METHODS
 from bayesfig.stats.draws import Draws
 from bayesfig.text.labels import literal
 from bayesfig.text.language import _
-from bayesfig.text.numbers import grouped
+from bayesfig.text.numbers import grouped, percent
+
+# Leaving this much off a normal's tail moves its mean by about a fortieth of its sd.
+VISIBLE_SHARE = 0.01
 
 
 def caveat(method: str, draws: Draws | None = None) -> str:
@@ -32,11 +35,19 @@ def caveats(exhibit: Exhibit, inputs: Inputs) -> list[str]:
             continue
         phrase = caveat(method)
         if exhibit.reads == "fit" and ("models", name) in {reference[:2] for reference in exhibit.references()}:
-            phrase = caveat(method, inputs.results.draws(name))
+            phrase = _in_full(method, inputs.results.draws(name))
         if len(names) > 1:
             phrase = f"{literal(name)}: {phrase}"
         found.append(phrase)
     return found
+
+
+def _in_full(method: str, draws: Draws) -> str:
+    """Return the caveat, and say why a normal's summaries disagree with its draws, if they visibly do."""
+    impossible = draws.about.get("impossible", 0)
+    if impossible < VISIBLE_SHARE:
+        return caveat(method, draws)
+    return _("Quadratic approximation; {share} of it is impossible, and not in the draws", share=percent(impossible))
 
 
 def _fitted_models(exhibit: Exhibit, inputs: Inputs) -> Iterator[str]:

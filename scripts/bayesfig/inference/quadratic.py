@@ -37,6 +37,7 @@ class Approximation:
     marginals: list[Marginal]
     draws: Array
     notes: list[str]
+    impossible: float  # the share of the normal that the draws leave out
 
 
 def approximate(density: BoundedDensity, target: Target, count: int, rng: Generator) -> Approximation:
@@ -59,7 +60,7 @@ def approximate(density: BoundedDensity, target: Target, count: int, rng: Genera
         notes.append(f"The normal puts {impossible:.1%} on impossible values, which the saved draws leave out.")
     if any(other.log_mass - target.modes[0].log_mass > np.log(NOTABLE_SHARE) for other in target.modes[1:]):
         notes.append("The posterior has several modes, and the normal describes only the heaviest.")
-    return Approximation(marginals, draws, notes)
+    return Approximation(marginals, draws, notes, impossible)
 
 
 def rough_normal(target: Target) -> tuple[Array, Array]:

@@ -37,6 +37,7 @@ def fit(model: Model, problem: Problem, rng: Generator, tables: Mapping[str, Tab
         normal = teaching_methods.approximate(model, problem, rng)
         draws = _independent(problem, normal.marginals, normal.draws)
         draws.about["notes"] = normal.notes
+        draws.about["impossible"] = normal.impossible
     else:
         draws = _independent(problem, *_solve(model, problem, rng))
     draws.about["method"] = model.solved_by

@@ -1,5 +1,7 @@
 """The `overlay`, `triptych`, `loss`, `mixture` and `walk` figures, on models other than the course's."""
 
+import re
+
 import numpy as np
 import pytest
 from drawing import data_set, draw, layer, wording
@@ -88,6 +90,13 @@ def test_a_lopsided_loss_is_least_at_a_quantile(folder):
     least, _ = integrate.quad(lambda p: max(best - p, 3 * (p - best)) * posterior.pdf(p), 0, 1, points=[best])
     assert [page.facts["absolute.best"], page.facts["absolute.loss"]] == pytest.approx([best, least], rel=1e-4)
     assert_curve(page, "squared loss", lambda guess: posterior.var() + (guess - posterior.mean()) ** 2)
+
+
+def test_a_normal_that_reaches_past_a_bound_says_how_far(folder):
+    model = {"kind": "proportion", "successes": 1, "trials": 12, "method": "quadratic"}
+    page = draw(folder, {"f": {"kind": "posterior", "model": "m"}}, {"m": model})["f"]
+    [share] = set(re.findall(r"([\d.]+)% of it", wording(page)))
+    assert float(share) / 100 == pytest.approx(stats.norm.cdf(0, 1 / 12, np.sqrt(11 / 12**3)), abs=0.015)
 
 
 def test_a_mixture_is_the_posterior_predictive(folder):
