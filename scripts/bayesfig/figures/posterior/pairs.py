@@ -34,6 +34,7 @@ PLOT_WIDTH = 1.2  # inches
 NARROW_PLOT = 0.85  # In less, a correlation takes two lines.
 AXIS_WIDTH = 0.6
 MOST_LINES = 2  # of a label on a narrow page
+MOST_OVERHANG = 1.2  # A word may be this many plots wide, since its neighbours are seldom as long.
 BINS = 40  # along each axis, which leaves several draws to a cell
 
 
@@ -136,8 +137,9 @@ def _axis_labels(canvas: Canvas, quantities: list[_Quantity]) -> list[str]:
     if canvas.width >= canvas.room.natural[0]:
         return labels
     room = 72 * theme.scale() * (canvas.width - AXIS_WIDTH) / len(labels)
+    widest = MOST_OVERHANG * room
     wrapped = [fonts.wrap(label, room, theme.em()) for label in labels]
-    if all(label.count("\n") < MOST_LINES and fonts.width(label, theme.em()) <= room for label in wrapped):
+    if all(label.count("\n") < MOST_LINES and fonts.width(label, theme.em()) <= widest for label in wrapped):
         return labels
     letters = list(ascii_uppercase[: len(labels)])
     for letter, label in zip(letters, labels, strict=True):
