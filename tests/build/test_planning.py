@@ -38,7 +38,8 @@ def test_the_origin_of_draws_is_found_from_any_folder(folder, monkeypatch):
     monkeypatch.chdir(project.path)
     project.build("interval: {mass: 0.5}\n" + CONFIG, ["fit", "summary"]).edit("beta(1, 1)", "beta(9, 9)")
     monkeypatch.chdir(folder.path)
-    origin = origin_of_draws(project.path.relative_to(folder.path), "coin")
+    inside = project.path.relative_to(folder.path)
+    origin = origin_of_draws(inside, ResultsFolder(inside / "results"), "coin")
     assert origin.config.models["coin"].written().get("prior", "beta(1, 1)") == "beta(1, 1)"
     assert origin.config.interval.mass == 0.5
     assert list(origin.checksums) == [origin.config.data["d"].file] == ["project/d.csv"]

@@ -21,7 +21,8 @@ class Sampler(Spec):
         10_000,
         ge=100,
         le=limits.DRAWS // 5,
-        description=f"The bulk ESS that every parameter must reach. Its tail ESS must reach {TAIL_SHARE} of this.",
+        description=f"The bulk ESS that each parameter must reach, and {TAIL_SHARE} of it the tail ESS. "
+        "The effects of a very large term stop at 1,000.",
     )
     r_hat: float = Field(1.01, gt=1, description="The R-hat that every parameter must stay under.")
     max_steps: int = Field(20_000, ge=10, description="The most steps that a walker may take, warm-up included.")

@@ -34,6 +34,9 @@ POOR_TIME = 6
 LAGGING = 1.6
 # Past this mean holding time, independent proposals can reach the ESS and still leave a far tail too thin.
 LONGEST_HOLDING_TIME = 1.45
+# In hundreds of coordinates, a refit flatters itself at the walkers' own positions. So it is not believed after a
+# round, other than the first, in which fewer than this share of the steps moved a walker.
+FEWEST_MOVED = 0.45
 # Independent proposals for many steps share one call. Where calls are costly, local moves get only this share of the
 # steps, which is about half the time, unless the holding time or the correlation time is past the second number.
 BLENDED_SHARE = 0.15
@@ -133,6 +136,9 @@ def _retune(walkers: Walkers, trace: Array) -> bool:
     if walkers.local_share > MINOR_SHARE:
         return _add_gradient_steps(walkers)
     holding_time = _holding_time(walkers, trace)
+    moved = np.mean(np.diff(trace[:, :, 0], axis=0) != 0)
+    if len(trace) > SHORTEST_ROUND and moved < FEWEST_MOVED:
+        holding_time = max(holding_time, 1 / max(moved, LEAST_CHANCE))
     if holding_time <= LONGEST_HOLDING_TIME:
         return False
     if walkers.target.has_costly_calls and holding_time < LONGEST_BLENDED_TIME:
