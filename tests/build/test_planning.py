@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from bayesfig.build.paths import ResultsFolder
 from bayesfig.build.saved import origin_of_draws
 from bayesfig.core.errors import UserError
 from projects import CONFIG, start
@@ -45,7 +46,7 @@ def test_the_origin_of_draws_is_found_from_any_folder(folder, monkeypatch):
     assert list(origin.checksums) == [origin.config.data["d"].file] == ["project/d.csv"]
     project.write("d.csv", "heads\n0\n")
     with pytest.raises(UserError, match=r"d\.csv has changed"):
-        origin_of_draws(project.path, "coin")
+        origin_of_draws(project.path, ResultsFolder(project / "results"), "coin")
 
 
 def test_a_pinned_expectation_stops_applying_when_its_model_changes(folder):
