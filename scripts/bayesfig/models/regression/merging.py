@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from bayesfig.core.arrays import Array
+from bayesfig.models.regression.linear_predictor import LinearPredictor
 from bayesfig.models.regression.structure import Structure
 from bayesfig.models.regression.terms.fixed import FixedEffects
 from bayesfig.models.regression.terms.groups import GroupEffects
@@ -45,11 +46,23 @@ def merge_rows(structure: Structure) -> Structure:
 def _columns(structure: Structure) -> list[Array]:
     """Return everything that a row's likelihood depends on, each as (row,)."""
     rows = structure.observations
-    columns = [column[:, 0] for column in (rows.y, rows.size, rows.offset, rows.censored) if column is not None]
-    for predictor in structure.predictors:
-        for term in predictor.terms:
-            assert isinstance(term, FixedEffects | Smooth | GroupEffects)
-            columns.extend(term.matrix.T)
-            if isinstance(term, GroupEffects):
-                columns.append(term.members)
+    columns = [column[:, 0] for column in (rows.y, rows.size, rows.censored) if column is not None]
+    first, *others = structure.predictors
+    of_eta = [rows.offset[:, 0], *_predictor_columns(first)]
+    reads_eta = structure.family.informs_eta(rows.y[:, 0]) | ~rows.censored_on(0)
+    if not reads_eta.all():  # A hurdle's zeros are alike whatever their eta.
+        of_eta = [np.where(reads_eta, column, 0) for column in of_eta]
+    columns += of_eta
+    for predictor in others:
+        columns += _predictor_columns(predictor)
+    return columns
+
+
+def _predictor_columns(predictor: LinearPredictor) -> list[Array]:
+    columns: list[Array] = []
+    for term in predictor.terms:
+        assert isinstance(term, FixedEffects | Smooth | GroupEffects)
+        columns.extend(term.matrix.T)
+        if isinstance(term, GroupEffects):
+            columns.append(term.members)
     return columns

@@ -164,6 +164,16 @@ def test_identical_rows_are_merged_and_keep_their_likelihood(keys):
     assert density.log_posterior(merged, vectors) == pytest.approx(density.log_posterior(structure, vectors), rel=1e-12)
 
 
+def test_a_hurdles_zeros_are_merged_whatever_their_predictors():
+    x = np.random.default_rng(0).normal(size=60)
+    data = {"y": np.where(np.arange(60) < 40, 0, 1 + x**2), "x": x, "g": np.arange(60) % 5, "arm": np.arange(60) % 2}
+    structure = bind({"formula": ["y ~ x + (1|g)", "hu ~ arm"], "family": "hurdle_gamma"}, data)[1].structure
+    merged = merge_rows(structure)
+    assert len(merged.observations.y) == 20 + 2
+    vectors = np.random.default_rng(1).uniform(0.2, 1, (5, len(structure.parameters)))
+    assert density.log_posterior(merged, vectors) == pytest.approx(density.log_posterior(structure, vectors), rel=1e-12)
+
+
 @pytest.mark.parametrize("phi", [30.0, 3e3, 3e7])
 def test_a_beta_kernel_holds_at_any_precision(phi):
     example = Example("beta")
