@@ -41,6 +41,8 @@ LEAST_INFORMATION = 1e-3
 JACOBIAN_SPACING = 0.01
 # A residual scale below this share of the outcome's size is rounding error: the rows are fitted exactly.
 EXACT_FIT = 1e-13
+# A climb that is below this share when it runs out of alternations is on its way there.
+SHRINKING_FIT = 1e-3
 
 
 class NoMode(ArithmeticError):
@@ -69,10 +71,13 @@ def find_mode(working: WorkingDensity, start: Array, known: list[AnchoredMode]) 
         [outer] = climb(guarded(density.outer_log_density), before[None], root)
         root = outer.root
         point = density.to_working(density.at_zero_scores(outer.centre[None]))
-        if not np.isfinite(outer.log_density) or _is_exact_fit(working, point) or is_known(point[0], known):
+        if not np.isfinite(outer.log_density) or _is_exact_fit(working, point, EXACT_FIT) or is_known(point[0], known):
             raise NoMode
         if outer.distance(before) < OUTER_TOLERANCE:
             break
+    else:
+        if _is_exact_fit(working, point, SHRINKING_FIT):
+            raise NoMode
     standard = standardised_mode(density, outer)
     centre, root = carry(standard, density.to_working)
     [log_density] = working.log_density(centre[None])
@@ -93,12 +98,12 @@ def carry(mode: Mode, change: Batched) -> tuple[Array, Array]:
     return changed[0], (changed[1:] - changed[0]).T / JACOBIAN_SPACING
 
 
-def _is_exact_fit(working: WorkingDensity, point: Array) -> bool:
+def _is_exact_fit(working: WorkingDensity, point: Array, share: float) -> bool:
     layout = working.layout
     if layout.residual_row not in layout.fitted_rows:
         return False
     _, _, scales = working.split(point)
-    return bool(scales[layout.residual_row, 0] < EXACT_FIT * layout.outcome_size)
+    return bool(scales[layout.residual_row, 0] < share * layout.outcome_size)
 
 
 def _anchor(working: WorkingDensity, point: Array) -> StandardisedDensity:
