@@ -31,6 +31,7 @@ def is_gone(process):
         return True
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", ["worker", "snakemake", "ctrl-c"])
 def test_a_killed_build_leaves_nothing_and_recovers(folder, fault):
     folder.write("config.yaml", CONFIG).write("slow.py", WAITS)

@@ -79,6 +79,7 @@ def test_a_change_reaches_just_its_dependants(folder, file, old, new, rebuilt):
     assert {job for job, spec in specs(folder).items() if before.get(job) != spec} == named(rebuilt)
 
 
+@pytest.mark.slow
 def test_snakemake_reruns_those_jobs_and_no_others(tmp_path):
     folder, gallery = start(tmp_path), {("gallery", "index")}
     package = shutil.copytree(ROOT / "scripts/bayesfig", tmp_path / "library/bayesfig")

@@ -19,6 +19,8 @@ from building import build_here, plan_here
 from helpers import Folder
 from projects import contents, manifest, page, start, states
 
+pytestmark = pytest.mark.slow
+
 EXTRA = "tables:\n  more: {kind: data, data: d}\n"
 # Each is an edit that the next use undoes.
 TOGGLES = [

@@ -10,6 +10,8 @@ import pandas as pd
 import pytest
 from helpers import ROOT, Folder, jobs_in
 
+pytestmark = pytest.mark.slow
+
 TINY = """\
 style: {formats: [svg]}
 models:

@@ -60,6 +60,7 @@ def test_pdfs_embed_truetype(textbook):
         assert b"/Type3" not in path.read_bytes()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("theme_name", ["book", "print", "slides"])
 def test_no_text_is_clipped_or_overlaps(textbook, theme_name):
     project, faults = textbook.project(), {}

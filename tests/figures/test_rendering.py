@@ -16,6 +16,7 @@ def test_the_fault_finder_finds_faults():
     assert text_faults(sheet) == ["'third' runs off the page", "'first' overlaps 'second'"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("family", "check"),
     [
