@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
 import tempfile
@@ -83,4 +82,4 @@ def watching(folder: Path) -> Iterator[Callable[[Callable, str], Measured]]:
 
             yield timed_save
         finally:
-            process.send_signal(signal.SIGINT)
+            process.terminate()  # A benchmark that is run in the background ignores Ctrl-C, and so would this.
