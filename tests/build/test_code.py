@@ -1,11 +1,12 @@
 """Which changes to bayesfig's own code a job depends on."""
 
+import ast
 import re
 import shutil
 import tomllib
 
 import pytest
-from bayesfig.build.planning.code import PACKAGE, Code
+from bayesfig.build.planning.code import PACKAGE, Code, imported_names
 from bayesfig.build.versions import versions
 from helpers import ROOT
 
@@ -20,6 +21,9 @@ from helpers import ROOT
         ("def f():\n    if True: from bayesfig.b import (  # (why)\n        far)", "b/far.py", True),
         ("from bayesfig.b.far import x", "b/__init__.py", True),
         ("from bayesfig.b.far import x", "b/themes/dark.mplstyle", True),
+        ("x = '#'; from ..b import far; y = 1", "b/far.py", True),
+        ("from bayesfig.b import near, \\\n    far", "b/far.py", True),
+        ("def f():\n    yield from x\n    import bayesfig.b.far", "b/far.py", True),
         ("from .other import x", "b/far.py", False),
         ('"""\nfrom bayesfig.b import far\n"""', "b/far.py", False),
     ],
@@ -30,14 +34,19 @@ def test_a_fingerprint_follows_every_kind_of_import(folder, source, changed, mat
     folder.write("bayesfig/__init__.py", "from .b import far").write("bayesfig/a/step.py", source)
 
     def fingerprint():
-        code = Code(folder / "bayesfig")
-        found = code.fingerprint(frozenset(["bayesfig.a.step"]))
-        code.save()
-        return found
+        return Code(folder / "bayesfig").fingerprint(frozenset(["bayesfig.a.step"]))
 
     before = fingerprint()
     folder.write(f"bayesfig/{changed}", "x = 1")
     assert (fingerprint() != before) == matters
+
+
+def test_the_scan_finds_the_imports_that_pythons_parser_finds_in_every_module():
+    for file in PACKAGE.rglob("*.py"):
+        source = file.read_text(encoding="utf-8")
+        nodes = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Import | ast.ImportFrom)]
+        only_imports = "\n".join(map(ast.unparse, nodes))
+        assert set(imported_names(source, "bayesfig")) == set(imported_names(only_imports, "bayesfig")), file
 
 
 def test_a_new_translation_redoes_all_that_prints_words_and_refits_nothing(folder):
@@ -48,9 +57,7 @@ def test_a_new_translation_redoes_all_that_prints_words_and_refits_nothing(folde
 
     def fingerprints():
         code = Code(package)
-        found = {stage: code.fingerprint(frozenset([f"bayesfig.build.steps.{stage}"])) for stage in stages}
-        code.save()
-        return found
+        return {stage: code.fingerprint(frozenset([f"bayesfig.build.steps.{stage}"])) for stage in stages}
 
     before = fingerprints()
     (package / "text/catalogues/de.po").write_text("# another")

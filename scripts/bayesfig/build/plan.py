@@ -1,7 +1,7 @@
 """A plan: the jobs that a config asks for, as plain values that Snakemake's process can read without NumPy."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
@@ -160,12 +160,17 @@ def job_id(stage: str, name: str) -> str:
     return f"{stage}/{name}"
 
 
-def save_spec(spec: dict[str, Any]) -> str:
-    """Keep a job's spec where the job will find it, and return its digest."""
+def save_spec(spec: dict[str, Any], additions: Callable[[], dict[str, Any]] = dict) -> tuple[str, dict[str, Any]]:
+    """Keep a job's spec where the job will find it, and return its digest and all that is kept.
+
+    `additions` is called only if the spec is new. What it returns is kept too, but is no part of the digest.
+    """
     spec_digest = digest(spec)
-    if not read_mapping(spec_path(spec_digest)):
-        write_json(spec_path(spec_digest), spec)
-    return spec_digest
+    saved = read_mapping(spec_path(spec_digest))
+    if not saved:
+        saved = spec | additions()
+        write_json(spec_path(spec_digest), saved)
+    return spec_digest, saved
 
 
 def spec_path(spec_digest: str) -> Path:

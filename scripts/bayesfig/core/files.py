@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import suppress
 from io import IncrementalNewlineDecoder
 from pathlib import Path
 from unicodedata import normalize
@@ -21,10 +22,11 @@ def _decode_as(content: bytes, encoding: str) -> str:
 
 
 def _decode_usual(content: bytes) -> str:
-    from bs4.dammit import UnicodeDammit  # Snakemake's own process has no use for it.
+    with suppress(UnicodeDecodeError):
+        return content.decode("utf-8-sig")
 
-    if not content:
-        return ""  # The library would log that it could not be decoded.
+    from bs4.dammit import UnicodeDammit  # It is slow to import, and most text is UTF-8.
+
     decoded = UnicodeDammit(content, user_encodings=["utf-8", "cp1252"])
     is_usual = (decoded.original_encoding or "utf").startswith(("utf", "cp1252"))
     if decoded.contains_replacement_characters or not is_usual:

@@ -1,15 +1,14 @@
 """Fingerprints of the code that a job runs, so that a change rebuilds what it can affect and no more."""
 
 import ast
+import re
 from collections.abc import Iterator
 from functools import cache
 from importlib.util import resolve_name
+from itertools import takewhile
 from pathlib import Path
 
-from bayesfig.build import paths
-from bayesfig.build.disk import read_mapping
 from bayesfig.core.checksums import checksum, digest
-from bayesfig.core.files import write_json
 
 PACKAGE = Path(__file__).parents[2]
 # These lead to every kind, only to choose one, so their imports are not followed. A job names the kinds that it uses.
@@ -21,12 +20,20 @@ REGISTRIES = {
     "bayesfig.studies.kinds",
     "bayesfig.tables.kinds",
 }
-# Parsing every module takes longer than the rest of planning, so what was found is kept by the module's checksum.
-REMEMBERED = paths.CACHE / "imports.json"
-# The fields in which a statement can hold others.
-BLOCKS = ("body", "orelse", "finalbody", "handlers", "cases")
-# The commonest statements that hold none.
-SIMPLE = (ast.Assign, ast.AnnAssign, ast.Expr, ast.ImportFrom, ast.Return)
+# An import statement, or else a string or a comment, in which none can start. Parsing whole modules would take longer
+# than the rest of planning.
+IMPORT_OR_TEXT = re.compile(
+    r"""
+      "{3} (?:[^"\\]+|\\.|"(?!""))*+ "{3}  |  " (?:[^"\\]+|\\.)*+ "
+    | '{3} (?:[^'\\]+|\\.|'(?!''))*+ '{3}  |  ' (?:[^'\\]+|\\.)*+ '
+    | \# [^\n]*
+    | (?P<statement>
+        \b (?: from [\w.\ ]+? )? \b import \b
+        (?: \ * \( (?:[^#)]+|\#[^\n]*)*+ \)  |  (?:[^;#\n\\]+|\\\n)*+ )
+      )
+    """,
+    re.VERBOSE | re.DOTALL,
+)
 
 
 class Code:
@@ -37,16 +44,9 @@ class Code:
         for file in package.rglob("*.py"):
             parts = file.relative_to(package.parent).with_suffix("").parts
             self._files[".".join(parts).removesuffix(".__init__")] = file
-        self._remembered = read_mapping(REMEMBERED)
-        self._scanned: dict[str, list[str]] = {}
         self._checksums = cache(self._checksums_of)
         self._imports = cache(self._imports_of)
         self.fingerprint = cache(self._fingerprint)
-
-    def save(self) -> None:
-        """Keep the imports that were found for the next plan."""
-        if self._scanned != self._remembered:
-            write_json(REMEMBERED, self._scanned)
 
     def _fingerprint(self, modules: frozenset[str]) -> str:
         """Return a digest of these modules and of all that they import from the package."""
@@ -70,35 +70,23 @@ class Code:
     def _imports_of(self, module: str) -> list[str]:
         file = self._files[module]
         parent = module.rpartition(".")[0]
-        key = f"{module} {self._checksums(module)[0]}"
-        if key in self._remembered:
-            names = self._remembered[key]
-        elif file.name == "__init__.py":
-            names = sorted(_imported_names(file, module))
-        else:
-            names = sorted(_imported_names(file, parent))
-        self._scanned[key] = names
+        package = module if file.name == "__init__.py" else parent
+        names = imported_names(file.read_text(encoding="utf-8"), package)
         return [name for name in [parent, *names] if name in self._files]
 
 
-def _imported_names(file: Path, package: str) -> Iterator[str]:
-    """Yield the full name of all that a file imports, anywhere in it. Not all of them are modules."""
-    for node in _statements(ast.parse(file.read_bytes())):
+def imported_names(source: str, package: str) -> Iterator[str]:
+    """Yield the full name of all that a module's source imports, anywhere in it. Not all of them are modules."""
+    last = source.rfind("import")
+    matches = takewhile(lambda match: match.start() <= last, IMPORT_OR_TEXT.finditer(source))
+    statements = [match[0] for match in matches if match["statement"]]
+    for node in ast.parse("\n".join(statements)).body:
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             source = resolve_name("." * node.level + (node.module or ""), package)
             yield source
             yield from (f"{source}.{alias.name}" for alias in node.names)
-
-
-def _statements(node: ast.AST) -> Iterator[ast.AST]:
-    """Yield every statement within a node. `ast.walk` would visit each expression too, which takes most of its time."""
-    for block in BLOCKS:
-        for statement in getattr(node, block, ()):
-            yield statement
-            if not isinstance(statement, SIMPLE):
-                yield from _statements(statement)
 
 
 def _assets(folder: Path) -> Iterator[Path]:

@@ -191,10 +191,11 @@ class ExercisePlan:
             spec = pattern.spec | {"config": self._reseeded(pattern.spec["config"], seed)}
             if "sheet" in spec:
                 spec["sheet"] = spec["sheet"] | {"student": student.name}
+            spec_digest, _saved = save_spec(spec)
             own[pattern.job.id] = replace(
                 pattern.job,
                 scope=self._scope(student),
-                digest=save_spec(spec),
+                digest=spec_digest,
                 needs=[need.id for need in needs],
                 inputs=[str(path) for need in needs for path in need.results],
                 where=f"{self._where}, for '{student.name}'",

@@ -89,12 +89,13 @@ class ManuscriptPlan:
         inputs: list[str] = []
         for need in needs:
             inputs += map(str, self._jobs[need].outputs)
+        spec_digest, _saved = save_spec(spec)
         return Job(
             root=str(self._project.folder.root),
             stage=spec["stage"],
             name=spec["name"],
             suffixes=suffixes,
-            digest=save_spec(spec),
+            digest=spec_digest,
             needs=needs,
             inputs=inputs,
             where=self._where,

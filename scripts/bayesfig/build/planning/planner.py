@@ -1,8 +1,10 @@
 """From a config to a plan."""
 
-from bayesfig.build.disk import Checksums, read_mapping
+from typing import Any
+
+from bayesfig.build.disk import Checksums
 from bayesfig.build.paths import EXERCISES
-from bayesfig.build.plan import Job, Plan, Target, spec_path
+from bayesfig.build.plan import Job, Plan, Target, save_spec
 from bayesfig.build.planning import listing, reading
 from bayesfig.build.planning.checking import check_coloured_levels, check_inputs_are_safe, check_target, check_theme
 from bayesfig.build.planning.code import Code
@@ -12,9 +14,7 @@ from bayesfig.build.planning.resources import estimate
 from bayesfig.build.request import Request
 from bayesfig.config import pins
 from bayesfig.config.includes import Document
-from bayesfig.core.checksums import digest
 from bayesfig.core.errors import within
-from bayesfig.core.files import write_json
 
 
 def make_plan(request: Request) -> Plan:
@@ -43,7 +43,6 @@ def make_plan(request: Request) -> Plan:
         check_inputs_are_safe(project, jobs)
         heading = listing.heading(project, planner.code)
 
-    planner.code.save()
     files = config_files | document.checksums | project.checksums
     return Plan.of(str(project.folder.root), jobs, planner.targets, heading, files)
 
@@ -99,16 +98,14 @@ class _Planner:
         self.project.checksums |= exercise.files
 
     def _job(self, draft: Draft, key: Key) -> Job:
-        spec = spec_of(draft, self.project, key, self.code)
-        spec_digest = digest(spec)
-        # A spec is written only once its target has passed, so the data need not be read for one that exists.
-        saved = read_mapping(spec_path(spec_digest))
-        if not saved:
+        def check_and_estimate() -> dict[str, Any]:
             self._check(key)
-            saved = spec | {"resources": {}}
             if draft.queued_fits:
-                saved["resources"] = estimate(self.project, key, draft.queued_fits)
-            write_json(spec_path(spec_digest), saved)
+                return {"resources": estimate(self.project, key, draft.queued_fits)}
+            return {"resources": {}}
+
+        # A spec is written only once its target has passed, so the data need not be read for one that exists.
+        spec_digest, saved = save_spec(spec_of(draft, self.project, key, self.code), check_and_estimate)
 
         inputs: list[str] = []
         for need in draft.needs:
