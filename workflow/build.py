@@ -113,6 +113,11 @@ class Build:
     def _amount(self, job: Job, key: str, attempt: int) -> int:
         return max(job.resources[key], self._snakemake.default_resource(key)) * 2 ** (attempt - 1)
 
+    def figure_priority(self, wildcards: Any) -> float:
+        """Return a priority below a fit's. Large figures go first, so that no core is left waiting for the last one."""
+        area = self._job("figure", wildcards.name).area
+        return area / (1 + area)
+
     def category(self, section: str) -> Callable[[Any], str]:
         """Return a function that gives a figure's or a table's section in `snakemake --report`."""
         headings = {each["key"]: each["title"] for each in self._plan.heading["sections"]}

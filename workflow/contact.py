@@ -37,7 +37,6 @@ def main(arguments: list[str]) -> None:
     """Run Snakemake's command line, and exit with its status."""
     from snakemake import cli
 
-    gc.freeze()  # Nothing that has been imported is garbage, so no collection need look at it, not even at the exit.
     cli.main(arguments)
 
 
@@ -45,6 +44,8 @@ class Snakemake:
     """The Snakemake that is running the Snakefile. Make it before any of bayesfig's rules is defined."""
 
     def __init__(self, workflow: Any, rules: Any) -> None:
+        gc.freeze()  # What Snakemake has imported is not garbage, so no collection need look at it, even at the exit.
+        gc.enable()
         self._workflow = workflow
         self._rules = rules
         self._earlier_rules = self._rule_names()

@@ -8,7 +8,7 @@ import bayesfig
 from bayesfig.build import paths
 from bayesfig.build.disk import Checksums, read_mapping
 from bayesfig.build.plan import Plan, spec_path
-from bayesfig.build.request import DEFAULT_CONFIG, Request
+from bayesfig.build.request import DEFAULT_CONFIG, LAST, Request
 from bayesfig.build.versions import versions
 from bayesfig.core.checksums import digest
 from bayesfig.core.errors import UserError
@@ -53,6 +53,8 @@ def plan_for(request: Request, checksums: Checksums) -> Path:
     pointer = paths.CACHE / "latest" / f"{digest([request.as_text(), code, versions()])}.json"
     path = read_mapping(pointer).get("plan")
     if path is None or not _still_holds(Path(path), checksums):
+        if not LAST.exists():  # The planner would say that there is a fit to make, but only after its own imports.
+            pool.prepare(os.getcwd(), "fit")
         path = pool.ask(os.getcwd(), {"plan": vars(request)})["plan"]
         write_json(pointer, {"plan": path})
     return Path(path)

@@ -30,6 +30,8 @@ ENVIRONMENT = {
 }
 # On macOS a forked child may crash in the system's libraries, as urlopen does, so each worker is started afresh.
 CAN_FORK = sys.platform == "linux"
+# A worker that prepares for a job saves time only if it starts at once, and has a core that would otherwise be idle.
+CAN_PREPARE = CAN_FORK and len(os.sched_getaffinity(0)) > 1
 # Ctrl-C is to end a worker without a traceback, even during its imports. What those make is never garbage, so the
 # collector is kept off it, as Python's manual advises before a fork. Its threshold suits jobs that make many objects.
 START = """
@@ -45,6 +47,8 @@ getattr(worker, sys.argv[1])(socket.socket(fileno=int(sys.argv[2])))
 
 _idle: list[socket.socket] = []
 _busy: dict[socket.socket, dict[str, Any]] = {}  # each with the request that it is answering
+_prepared: dict[str, socket.socket] = {}  # by stage
+_reserved: list[socket.socket] = []  # for the first fit
 _templates: list[socket.socket] = []
 _processes: list[subprocess.Popen[bytes]] = []
 _lock = threading.Lock()
@@ -91,6 +95,27 @@ def start_early() -> None:
     _idle.append(_start_worker())
 
 
+def prepare(folder: str, stage: str, spec: dict[str, Any] | None = None) -> None:
+    """Have a worker get ready for the first job of a stage, whose spec may be known. Nothing waits for it.
+
+    Figures wait for fits, so the worker for those is a new one, and is given nothing else until it has had one.
+    """
+    if not CAN_PREPARE:
+        return
+    if stage not in _prepared and stage == "fit":
+        with _lock:
+            _prepared[stage] = _start_worker()
+        _reserved.append(_prepared[stage])
+    elif stage not in _prepared:
+        _prepared[stage] = _take_worker(stage)
+        _idle.append(_prepared[stage])
+    elif not (spec and _reserved):
+        return
+    request = {"prepare": stage, "spec": spec, "folder": folder}
+    with suppress(ConnectionError):  # A worker that has died is found out when it is next taken.
+        _prepared[stage].sendall(f"{json.dumps(request)}\n".encode())
+
+
 def shelter() -> None:
     """Keep the terminal's Ctrl-C from workers that start after this. They still end with this process."""
     _is_sheltered.set()
@@ -109,14 +134,17 @@ def close() -> None:
     for process in _processes:
         process.kill()
         process.wait()
-    for worker in [*_idle, *_busy]:
+    for worker in [*_idle, *_reserved, *_busy]:
         with worker, suppress(OSError):
             worker.shutdown(socket.SHUT_WR)
             worker.makefile("rb").read()
 
 
-def _take_worker() -> socket.socket:
+def _take_worker(stage: str) -> socket.socket:
     with _lock:
+        if stage == "fit" and _reserved:
+            _idle.append(_reserved.pop())
+        _idle.sort(key=lambda worker: worker is _prepared.get(stage))
         while _idle:
             worker = _idle.pop()
             if _is_alive(worker):
@@ -127,7 +155,10 @@ def _take_worker() -> socket.socket:
 
 def ask(folder: str, request: dict[str, Any], on_progress: Callable[[str], None] = print) -> dict[str, Any]:
     """Have a worker answer a request in this folder, and return its reply. Its error is raised as a UserError."""
-    worker = _take_worker()
+    [stage] = request  # It asks for a plan, the gallery or a job.
+    if stage == "job":
+        stage = request["job"]["stage"]
+    worker = _take_worker(stage)
     _busy[worker] = request
     reply = _exchange(worker, request | {"folder": folder}, on_progress)
     del _busy[worker]
@@ -145,7 +176,10 @@ def _exchange(worker: socket.socket, request: dict[str, Any], on_progress: Calla
         print(json.dumps(request), file=stream, flush=True)
         for line in stream:
             reply = json.loads(line)
-            if "progress" not in reply:
+            if "progress" in reply:
+                on_progress(reply["progress"])
+            elif "new_fit" in reply:
+                prepare(request["folder"], "fit", reply["new_fit"])
+            else:
                 return reply
-            on_progress(reply["progress"])
     return {"error": DIED, "retire": True}

@@ -1,9 +1,9 @@
 """The `bayesfig` command. Each subcommand imports what it needs, since `run` has no use for the numerical libraries."""
 
 import argparse
+import gc
 import os
 import sys
-from importlib.metadata import version
 from pathlib import Path
 
 from bayesfig.build.request import DEFAULT_CONFIG, LAST, Request
@@ -25,6 +25,7 @@ def _run(arguments: list[str]) -> None:
     if rest or _config_is_newer_than_last_build():
         pool.start_early()
 
+    gc.disable()  # Collections would be a fifth of Snakemake's start. The Snakefile turns them on again.
     from bayesfig.workflow import contact
 
     contact.main(["--workflow-profile", _profile(options.workflow_profile), "--snakefile", SNAKEFILE, *rest])
@@ -93,6 +94,8 @@ def _schema(options: argparse.Namespace) -> None:
 
 
 def _parser() -> argparse.ArgumentParser:
+    from importlib.metadata import version
+
     parser = argparse.ArgumentParser(prog="bayesfig", description="From a config file to posteriors and figures.")
     parser.add_argument("--version", action="version", version=f"bayesfig {version('bayesfig')}")
     commands = parser.add_subparsers(required=True)

@@ -1,27 +1,31 @@
 """The processes that run jobs."""
 
 import sys
+from pathlib import Path
 
 import psutil
 import pytest
+from bayesfig.build.plan import Plan
 from bayesfig.workflow import pool
 
 CONFIG = "models: {m: {kind: proportion, successes: 1, trials: 2}}"
+SAMPLED = "data: {d: {file: d.csv}}\nmodels: {m: {kind: regression, data: d, formula: y ~ x, sampler: {ess: 400}}}"
 
 
 @pytest.fixture
 def own_pool(monkeypatch):
-    for name in ("_idle", "_templates", "_processes"):
+    for name in ("_idle", "_reserved", "_templates", "_processes"):
         monkeypatch.setattr(pool, name, [])
+    monkeypatch.setattr(pool, "_prepared", {})
     yield
-    for connection in [*pool._idle, *pool._templates]:
+    for connection in [*pool._idle, *pool._reserved, *pool._templates]:
         connection.close()
     for process in pool._processes:
         process.wait(30)
 
 
-def plan(folder):
-    return pool.ask(str(folder.write("config.yaml", CONFIG).path), {"plan": {"path": "config.yaml"}})["plan"]
+def plan(folder, config=CONFIG):
+    return pool.ask(str(folder.write("config.yaml", config).path), {"plan": {"path": "config.yaml"}})["plan"]
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
@@ -37,3 +41,26 @@ def test_where_forking_is_unsafe_no_process_forks_or_is_passed_a_socket(folder, 
     assert (folder / plan(folder)).exists()
     [worker] = pool._processes
     assert not psutil.Process(worker.pid).children()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+def test_a_worker_that_prepares_for_a_new_fit_is_kept_for_it_and_gives_the_same_bytes(folder, own_pool, monkeypatch):
+    monkeypatch.setattr(pool, "CAN_PREPARE", True)
+    folder.write("d.csv", "x,y\n1,2\n2,3\n3,5\n4,4\n5,7\n")
+    jobs = Plan.load(Path(folder / plan(folder, SAMPLED))).jobs
+    [planner], [prepared] = pool._idle, pool._reserved
+    pool.ask(str(folder.path), {"job": vars(jobs["data/d"])})
+    assert (pool._idle, pool._reserved) == ([planner], [prepared])
+
+    pool.ask(str(folder.path), {"job": vars(jobs["fit/m"])})
+    assert (pool._idle, pool._reserved) == ([planner, prepared], [])
+    draws = (folder / "results/draws/m.nc").read_bytes()
+    pool._idle.pop().close()
+    pool.ask(str(folder.path), {"job": vars(jobs["fit/m"])})
+    assert (folder / "results/draws/m.nc").read_bytes() == draws
+
+
+def test_no_worker_prepares_for_a_fit_that_is_exact(folder, own_pool, monkeypatch):
+    monkeypatch.setattr(pool, "CAN_PREPARE", True)
+    plan(folder)
+    assert not pool._reserved

@@ -273,3 +273,11 @@ def test_any_text_gives_a_distribution_or_a_message():
             assert not np.isnan(distribution.log_density(draws)).any(), text
             assert len(distribution.moments) == 2
     assert accepted > 500
+
+
+@pytest.mark.parametrize("generator", [np.random.default_rng, np.random.RandomState])
+@pytest.mark.parametrize("least", [0, 1e-9])
+def test_single_trials_are_those_that_numpy_draws_from_the_same_seed(generator, least):
+    chances = np.linspace(least, 1, 101)
+    drawn = distributions.Binomial(np.ones(101), chances).draw(generator(1), (50, 101))
+    assert np.array_equal(drawn, generator(1).binomial(1, chances, (50, 101)))

@@ -19,6 +19,7 @@ for ending, suffixes in plan.formats("figure").items():
             plan.log("figure"),
         wildcard_constraints:
             name=plan.names("figure", suffixes=suffixes),
+        priority: plan.figure_priority
         localrule: True
         run:
             plan.run("figure", wildcards.name)

@@ -31,6 +31,7 @@ class Job:
     runs_user_code: bool
     on_demand: bool  # whether it is made only for a job that needs it
     resources: dict[str, int]  # what to ask of a cluster; empty for a job that is too quick to be worth a queue
+    area: float = 0  # a figure's, in square inches, which is a guide to how long it takes
     scope: str = ""  # EXERCISE/STUDENT, if it is one student's copy of a job
 
     @property

@@ -13,14 +13,14 @@ import signal
 import socket
 import threading
 import time
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
 
 from bayesfig.build.plan import Job, Plan
-from bayesfig.build.planning.planner import make_plan
+from bayesfig.build.preparing import prepare
 from bayesfig.build.request import Request
 from bayesfig.build.running import reason_for, run_job
-from bayesfig.build.steps import gallery
 from bayesfig.core import user_code
 
 QUIET_SECONDS = 4  # A job that is quicker than this has no need to show its progress.
@@ -46,13 +46,17 @@ class Replies(logging.Handler):
             self.send({"progress": record.getMessage()})
 
 
-def _answer(request: dict[str, Any]) -> dict[str, Any]:
+def _answer(request: dict[str, Any], replies: Replies) -> dict[str, Any]:
     try:
         os.chdir(request["folder"])
         if "plan" in request:
-            plan = make_plan(Request(**request["plan"]))
+            from bayesfig.build.planning.planner import make_plan  # Only one worker plans, so the others need not wait.
+
+            plan = make_plan(Request(**request["plan"]), lambda spec: replies.send({"new_fit": spec}))
             return {"plan": str(plan.save()), "retire": user_code.has_run()}
         if "gallery" in request:
+            from bayesfig.build.steps import gallery
+
             gallery.write(Plan.load(Path(request["gallery"])))
             return {}
         job = Job(**request["job"])
@@ -80,8 +84,13 @@ def work(connection: socket.socket) -> None:
     threading.Thread(target=_listen, args=[connection.makefile(), requests], daemon=True).start()
     while True:
         request = requests.get()
+        if "prepare" in request:
+            with suppress(Exception):  # A job will meet the same fault, and report it.
+                os.chdir(request["folder"])
+                prepare(request["prepare"], request["spec"])
+            continue
         replies.last_heard = time.monotonic()
-        replies.send(_answer(request))
+        replies.send(_answer(request, replies))
 
 
 def fork_workers(control: socket.socket) -> None:

@@ -1,6 +1,7 @@
 """What the ticks of an axis say: numbers, percentages or the names of categories."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -22,7 +23,7 @@ class Numbers(Formatter):
 
     def format_ticks(self, values: list[float]) -> list[str]:
         """Return the labels of these ticks, which all have the same number of decimals."""
-        decimals = _tick_decimals(values)
+        decimals = _tick_decimals(tuple(values))
         return [number(value, decimals) for value in values]
 
 
@@ -85,7 +86,8 @@ def _has_words(label: str) -> bool:
     return any(character.isalpha() for character in words)
 
 
-def _tick_decimals(values: list[float]) -> int:
+@lru_cache(maxsize=256)  # matplotlib asks for the same ticks a dozen times as it lays a page out.
+def _tick_decimals(values: tuple[float, ...]) -> int:
     """Return the fewest decimals that write every tick to within a thousandth of the step between ticks."""
     if len(values) > 1:
         step = float(np.abs(np.diff(values)).min())

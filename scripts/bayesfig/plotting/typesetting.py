@@ -53,6 +53,10 @@ def settle(page: Page) -> None:
             page.reveals.note_legend(legend, owner, labels)
     fonts.cover(figure)
     legends.lift_titles(figure)
+    for ax in figure.axes:
+        for axis in (ax.xaxis, ax.yaxis):
+            if not axis.get_label_text():  # To place even an empty label, matplotlib measures every tick again.
+                axis.set_label_coords(0.5, 0.5)
 
     wrapper = _Wrapper()
     _lay_out(page)

@@ -17,8 +17,11 @@ from bayesfig.quantities.workspace import NotFetched
 from bayesfig.studies.base import Study
 
 
-def check_target(project: Project, key: Key) -> None:
-    """Check a target against the data: its columns, priors, parameters and labels. Downloads are checked later."""
+def check_target(project: Project, key: Key) -> float:
+    """Check a target against the data: its columns, priors, parameters and labels. Downloads are checked later.
+
+    Return the area of its page in square inches, which is 0 unless it is a figure.
+    """
     section, name = key
     spec = project.specs[key]
     inputs = project.inputs
@@ -32,9 +35,10 @@ def check_target(project: Project, key: Key) -> None:
         else:
             inputs.data(name)
         if isinstance(spec, Figure):
-            _check_size(project, spec)
-        elif isinstance(spec, Exhibit):
+            return _checked_area(project, spec)
+        if isinstance(spec, Exhibit):
             check_theme(style_of(project, spec))
+    return 0
 
 
 def check_theme(style: Style) -> None:
@@ -63,11 +67,12 @@ def _searched_data(project: Project, readers: list[Key]) -> Iterator[str]:
             yield name
 
 
-def _check_size(project: Project, figure: Figure) -> None:
+def _checked_area(project: Project, figure: Figure) -> float:
     style = style_of(project, figure)
     assert style.theme
     with theme.applied(style.theme):
-        pages.page_size(figure.natural_size(project.inputs), style)
+        width, height = pages.page_size(figure.natural_size(project.inputs), style)
+    return float(width * height)
 
 
 def check_inputs_are_safe(project: Project, jobs: list[Job]) -> None:

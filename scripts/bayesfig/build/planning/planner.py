@@ -1,10 +1,12 @@
 """From a config to a plan."""
 
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 from bayesfig.build.disk import Checksums
 from bayesfig.build.paths import EXERCISES
-from bayesfig.build.plan import Job, Plan, Target, save_spec
+from bayesfig.build.plan import Job, Plan, Target, save_spec, spec_path
 from bayesfig.build.planning import listing, reading
 from bayesfig.build.planning.checking import check_coloured_levels, check_inputs_are_safe, check_target, check_theme
 from bayesfig.build.planning.code import Code
@@ -14,11 +16,15 @@ from bayesfig.build.planning.resources import estimate
 from bayesfig.build.request import Request
 from bayesfig.config import pins
 from bayesfig.config.includes import Document
+from bayesfig.core.checksums import digest
 from bayesfig.core.errors import within
 
 
-def make_plan(request: Request) -> Plan:
-    """Check the config against the data, write each job's spec, and return the plan. No result is touched."""
+def make_plan(request: Request, announce_fit: Callable[[dict[str, Any]], None] | None = None) -> Plan:
+    """Check the config against the data, write each job's spec, and return the plan. No result is touched.
+
+    Before any data are read, `announce_fit` is given the spec of the first new fit that another worker can prepare for.
+    """
     # These are taken before the files are read, so that an edit in between makes the plan out of date.
     config_files = {}
     if request.path is not None:
@@ -32,6 +38,8 @@ def make_plan(request: Request) -> Plan:
         with within("style"):
             check_theme(config.style)
         planner = _Planner(project, document)
+        if announce_fit and (spec := planner.first_new_fit()):
+            announce_fit(spec)
         for key in project.specs:
             planner.add(key)
         check_coloured_levels(project)
@@ -56,7 +64,18 @@ class _Planner:
         self.code = Code()
         self.jobs: dict[str, Job] = {}
         self.targets: list[Target] = []
-        self._checked: set[Key] = set()
+        self._check = cache(partial(check_target, project))
+
+    def first_new_fit(self) -> dict[str, Any] | None:
+        """Return the spec of the first fit that is sampled, runs no code of the user's, and is in no earlier plan."""
+        for name in self.project.config.models:
+            key = ("models", name)
+            draft = drafts_of(self.project, key)[0]
+            if draft.queued_fits and not self._runs_user_code(key):
+                spec = spec_of(draft, self.project, key, self.code)
+                if not spec_path(digest(spec)).exists():
+                    return spec
+        return None
 
     def add(self, key: Key) -> None:
         """Add a target and its jobs."""
@@ -99,10 +118,10 @@ class _Planner:
 
     def _job(self, draft: Draft, key: Key) -> Job:
         def check_and_estimate() -> dict[str, Any]:
-            self._check(key)
+            estimates: dict[str, Any] = {"area": self._check(key), "resources": {}}
             if draft.queued_fits:
-                return {"resources": estimate(self.project, key, draft.queued_fits)}
-            return {"resources": {}}
+                estimates["resources"] = estimate(self.project, key, draft.queued_fits)
+            return estimates
 
         # A spec is written only once its target has passed, so the data need not be read for one that exists.
         spec_digest, saved = save_spec(spec_of(draft, self.project, key, self.code), check_and_estimate)
@@ -110,7 +129,6 @@ class _Planner:
         inputs: list[str] = []
         for need in draft.needs:
             inputs += map(str, self.jobs[need].results)
-        declarations = [each for each in [key, *self.project.reads(key)] if each[0] != "data"]
         return Job(
             root=str(self.project.folder.root),
             stage=draft.stage,
@@ -120,12 +138,12 @@ class _Planner:
             needs=draft.needs,
             inputs=inputs,
             where=self.document.where(self.project.origins[key]),
-            runs_user_code=any(map(self.project.own_files, declarations)),
+            runs_user_code=self._runs_user_code(key),
             on_demand=draft.on_demand,
             resources=saved["resources"],
+            area=saved["area"],
         )
 
-    def _check(self, key: Key) -> None:
-        if key not in self._checked:
-            check_target(self.project, key)
-            self._checked.add(key)
+    def _runs_user_code(self, key: Key) -> bool:
+        declarations = [each for each in [key, *self.project.reads(key)] if each[0] != "data"]
+        return any(map(self.project.own_files, declarations))

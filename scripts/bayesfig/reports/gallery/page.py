@@ -65,6 +65,12 @@ def render(heading: dict[str, Any], entries: list[Entry], *, withholds: bool = F
     )
 
 
+def compile_templates() -> None:
+    """Compile the templates now, which `render` would otherwise do when it is first called."""
+    for name in _templates().list_templates(extensions=["html"]):
+        _templates().get_template(name)
+
+
 @cache
 def _templates() -> Environment:
     templates = templates_in(Path(__file__).parent)

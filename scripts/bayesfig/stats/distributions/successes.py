@@ -58,6 +58,9 @@ class Binomial(Successes):
         return self.n * self.p * (1 - self.p)
 
     def draw(self, rng: Random, shape: Shape) -> Numbers:
+        if np.all(self.n == 1) and np.all(self.p > 0):  # These are NumPy's own values, several times as fast.
+            uniform = rng.random(shape)
+            return np.where(self.p > 0.5, uniform <= self.p, uniform > 1 - self.p).astype(int)
         return rng.binomial(np.asarray(self.n).astype(int), self.p, shape)
 
 

@@ -1,0 +1,40 @@
+"""What an idle worker can do before it is given a job: the imports and first uses that every such job would make.
+
+None of it can change a result, as a worker runs its jobs in any order.
+"""
+
+import io
+from importlib import import_module
+from typing import Any
+
+from bayesfig.config.declaration import validate
+from bayesfig.plotting import pages, theme
+from bayesfig.quantities.workspace import Workspace
+
+
+def prepare(stage: str, spec: dict[str, Any] | None) -> None:
+    """Get ready for the jobs of a stage, which is `fit`, `figure` or `gallery`. A fit's own spec may be known."""
+    import_module(f"bayesfig.build.steps.{stage}")
+    if stage == "fit":
+        import_module("emcee")  # It brings scipy.stats, which takes longer to import than most models to fit.
+        if spec:
+            _bind_model(spec)
+    elif stage == "figure":
+        _draw_specimen()
+    else:
+        import_module("bayesfig.reports.gallery.page").compile_templates()
+
+
+def _bind_model(spec: dict[str, Any]) -> None:
+    """Read a fit's data and bind its model, both of which a workspace remembers."""
+    config = validate(spec["config"])
+    Workspace(config.seed, config.interval, config.data, dict(config.models), spec["files"]).model(spec["name"])
+
+
+def _draw_specimen() -> None:
+    """Have matplotlib load its fonts, its parser of maths and its writers."""
+    with theme.applied("book"):
+        figure = pages.blank((1, 1))
+        figure.text(0, 0, "A $x$")
+        for suffix in ("png", "pdf"):
+            figure.savefig(io.BytesIO(), format=suffix)
