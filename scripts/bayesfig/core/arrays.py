@@ -34,6 +34,11 @@ def row_sums(matrix: Array) -> Array:
     return matrix @ np.ones(matrix.shape[1])
 
 
+def row_products(first: Array, second: Array) -> Array:
+    """Return the inner products, (row,), of the rows of two matrices. For short rows, this is faster than `vecdot`."""
+    return np.einsum("ij,ij->i", first, second)
+
+
 def spread(total: int, most: int) -> Array:
     """Return up to `most` evenly spaced indices below `total`."""
     count = min(total, most)

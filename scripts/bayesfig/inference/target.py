@@ -59,6 +59,7 @@ class Target:
     gradient: Batched | None = None  # gives (point, coordinate)
     lopsided: int = 0  # how many after the skewed ones may each lean to one side, as the score of a rate does
     has_costly_calls: bool = False  # whether a call's overhead outweighs the arithmetic for all the walkers
+    is_smooth: bool = False  # whether it has a gradient, and no jumps or walls, so that a polynomial may stand in
 
     @property
     def size(self) -> int:

@@ -14,6 +14,7 @@ import numpy as np
 
 from bayesfig.core.arrays import Array, Generator
 from bayesfig.core.errors import NotConverged, UserError
+from bayesfig.inference.sampling.surrogate import fit_surrogate
 from bayesfig.inference.sampling.walkers import Walkers
 from bayesfig.inference.sampling.warm_up import POOR_TIME, SHORTEST_ROUND, correlation_times, should_split, warm_up
 from bayesfig.inference.search import MOST_MODES, major
@@ -59,7 +60,18 @@ def sample(target: Target, names: list[str], settings: Sampler, rng: Generator) 
             f"the posterior has more than {MOST_MODES} separate modes, or is a narrow and curved ridge, so its parts "
             "cannot be weighed against each other. Rule some out with tighter priors or bounds, or simplify the model"
         )
-    walkers = Walkers(replace(target, modes=target.modes[:MOST_MODES]), settings.ess, rng)
+    target = replace(target, modes=target.modes[:MOST_MODES])
+    surrogate = fit_surrogate(target, settings.ess, rng)
+    while surrogate and surrogate.is_useful:
+        draws, found, effort = _sample(surrogate.target, names, settings, rng)
+        if not surrogate.has_failed:
+            return draws, found, effort | {"surrogate_degree": surrogate.polynomial.degree}
+        surrogate.widen()
+    return _sample(target, names, settings, rng)
+
+
+def _sample(target: Target, names: list[str], settings: Sampler, rng: Generator) -> tuple[Array, Diagnostics, dict]:
+    walkers = Walkers(target, settings.ess, rng)
     run = _Run(walkers, settings, len(names))
     restarts = 0
     while True:

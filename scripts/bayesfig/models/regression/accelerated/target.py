@@ -45,6 +45,7 @@ def build_target(structure: Structure, rng: Generator) -> Target | None:
         cost=working.likelihood.cost,
         skewed=working.layout.outer_count,
         gradient=density.gradient,
+        is_smooth=not structure.family.link.has_walls,
     )
     return _with_rivals_first(target, found[0])
 

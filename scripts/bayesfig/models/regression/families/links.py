@@ -28,6 +28,7 @@ class Link:
     multiplicative: bool = False  # whether adding to the linear predictor multiplies the parameter
     ratio: str = ""  # what the exponential of a coefficient is, if it means anything
     exact_log_chances: Callable[[Array], tuple[Array, Array]] | None = None
+    has_walls: bool = False  # whether a linear predictor can leave the parameter's range
 
     @property
     def key(self) -> str:
@@ -101,8 +102,8 @@ CLOGLOG = Link(
 )
 
 # A linear predictor can leave the range of these parameters. It then stands for the nearer end of that range.
-POSITIVE_IDENTITY = Link("", np.asarray, _held_positive, (0.0, inf), modest_change=0.0)
-CHANCE_IDENTITY = Link("", np.asarray, _held_to_a_chance, CHANCE, modest_change=0.25)
-CHANCE_LOG = Link("log", np.log, _exp_held_to_a_chance, CHANCE, modest_change=1.0, ratio=N_("risk ratio"))
+POSITIVE_IDENTITY = Link("", np.asarray, _held_positive, (0.0, inf), modest_change=0.0, has_walls=True)
+CHANCE_IDENTITY = Link("", np.asarray, _held_to_a_chance, CHANCE, modest_change=0.25, has_walls=True)
+CHANCE_LOG = Link("log", np.log, _exp_held_to_a_chance, CHANCE, modest_change=1.0, ratio=N_("risk ratio"), has_walls=True)
 
 KEYS = ("identity", "log", "logit", "probit", "cloglog")
