@@ -58,6 +58,7 @@ class Target:
     skewed: int  # how many of the first coordinates may be far from normal
     gradient: Batched | None = None  # gives (point, coordinate)
     lopsided: int = 0  # how many after the skewed ones may each lean to one side, as the score of a rate does
+    separate: int = 0  # how many of the last coordinates are nearly independent, given the others
     has_costly_calls: bool = False  # whether a call's overhead outweighs the arithmetic for all the walkers
     is_smooth: bool = False  # whether it has a gradient, and no jumps or walls, so that a polynomial may stand in
 
@@ -67,18 +68,25 @@ class Target:
         return len(self.modes[0].centre)
 
     def turned(self, rotation: Array) -> "Target":
-        """Return the same distribution in the coordinates along the columns of an orthogonal matrix."""
-        back = rotation.T
+        """Return the same distribution, with its first coordinates along the columns of an orthogonal matrix."""
+
+        def turn(points: Array, matrix: Array) -> Array:
+            first, others = np.split(points, [len(matrix)], axis=-1)
+            return np.concatenate([first @ matrix, others], axis=-1)
 
         def gradient(points: Array) -> Array:
             assert self.gradient
-            return self.gradient(points @ back) @ rotation
+            return turn(self.gradient(turn(points, rotation.T)), rotation)
+
+        def turned_mode(mode: Mode) -> Mode:
+            root = turn(turn(mode.root, rotation).T, rotation).T
+            return replace(mode, centre=turn(mode.centre, rotation), root=root)
 
         return replace(
             self,
-            log_density=lambda points: self.log_density(points @ back),
-            to_parameters=lambda points: self.to_parameters(points @ back),
-            modes=[replace(mode, centre=back @ mode.centre, root=back @ mode.root @ rotation) for mode in self.modes],
+            log_density=lambda points: self.log_density(turn(points, rotation.T)),
+            to_parameters=lambda points: self.to_parameters(turn(points, rotation.T)),
+            modes=[turned_mode(mode) for mode in self.modes],
             gradient=gradient if self.gradient else None,
         )
 

@@ -14,7 +14,8 @@ from typing import Self
 
 import numpy as np
 
-from bayesfig.core.arrays import Array, Generator, row_sums
+from bayesfig.core.arrays import Array, Generator, row_products, row_sums
+from bayesfig.inference.sampling.root import Root
 from bayesfig.stats.distributions.functions import softplus
 
 # The degrees of freedom to choose from, from very heavy tails to as good as normal.
@@ -77,41 +78,37 @@ class Component:
     """One part of the proposal. Arrays of points are (point, coordinate)."""
 
     centre: Array
-    root: Array
+    root: Root
     degrees: float
     stretched: int = 0  # how many of the first coordinates are stretched
 
     @cached_property
     def _stretched_axes(self) -> Array:
         """The directions in z that move those coordinates, as orthonormal columns."""
-        return np.linalg.qr(self.root[: self.stretched].T).Q
-
-    @cached_property
-    def _inverse_root(self) -> Array:
-        return np.linalg.inv(self.root)
-
-    @cached_property
-    def _log_volume(self) -> float:
-        return np.linalg.slogdet(self.root).logabsdet
+        axes = np.zeros((len(self.centre), self.stretched))
+        axes[: len(self.root.joint)] = np.linalg.qr(self.root.joint[: self.stretched].T).Q
+        return axes
 
     def whiten(self, points: Array) -> Array:
         """Return z at these points."""
-        return (points - self.centre) @ self._inverse_root.T
+        return self.root.solve(points - self.centre)
 
     def unwhiten(self, white: Array) -> Array:
         """Return the points at these z."""
-        return self.centre + white @ self.root.T
+        points = self.root.times(white)
+        points += self.centre
+        return points
 
     def whiten_gradient(self, gradients: Array) -> Array:
         """Turn gradients in the points into gradients in z."""
-        return gradients @ self.root
+        return self.root.transposed_times(gradients)
 
     def log_density(self, points: Array) -> Array:
         """Return the normalised log density, as (point,)."""
         return self._log_density_of_white(self.whiten(points))
 
     def _log_density_of_white(self, white: Array) -> Array:
-        squares = np.einsum("ij,ij->i", white, white)
+        squares = row_products(white, white)
         size = len(self.centre)
         scale = _unit_scale(self.degrees)
         main = _log_student_t(squares, size, self.degrees, scale)
@@ -121,7 +118,7 @@ class Component:
             stretched = _log_student_t(shrunk_squares, size, self.degrees, scale) - self.stretched * log(STRETCH)
             main = _log_mixture(main, stretched, STRETCHED_SHARE)
         wide = _log_student_t(squares, size, WIDE_DEGREES, WIDE_SCALE)
-        return _log_mixture(main, wide, WIDE_SHARE) - self._log_volume
+        return _log_mixture(main, wide, WIDE_SHARE) - self.root.log_volume
 
     def draw(self, count: int, rng: Generator) -> tuple[Array, Array]:
         """Return random points, and the log density at each."""
@@ -137,12 +134,13 @@ class Component:
 
     def marginal(self, size: int) -> Self:
         """Return the distribution of the first so many coordinates."""
-        root = np.asarray(np.linalg.qr(self.root[:size].T, mode="r")).T
+        root = Root.of(np.transpose(np.linalg.qr(self.root.joint[:size].T, mode="r")))
         return replace(self, centre=self.centre[:size], root=root, stretched=min(self.stretched, size))
 
-    def slopes_on_first(self, size: int) -> Array:
-        """Return the regression of every coordinate on the first so many, as (first coordinate, coordinate)."""
-        return np.linalg.lstsq(self.root[:size].T, self.root.T)[0]
+    def _moved(self, white_centre: Array, change: Root) -> Self:
+        """Return the component that has this centre and root in the present z."""
+        [centre] = self.unwhiten(white_centre[None])
+        return replace(self, centre=centre, root=self.root.after(change))
 
     def fit_moments(self, points: Array, effective: float) -> Self:
         """Move to the points' mean and covariance, but only as far as `effective` independent draws can vouch for."""
@@ -152,8 +150,10 @@ class Component:
         # The variance of a mean, raised to allow for the largest of many coordinates. A log sd has half as much.
         noise = (1 + log(len(self.centre))) / effective
         stretch = np.exp(_shrink(np.log(sds), noise / 2))
-        change = stretch[:, None] * _root_of_correlation((white - mean) / sds, effective)
-        return replace(self, centre=self.unwhiten(_shrink(mean, noise)), root=self.root @ change)
+        joint = slice(len(self.root.joint))
+        correlation = _root_of_correlation((white[:, joint] - mean[joint]) / sds[joint], effective)
+        change = Root(stretch[joint, None] * correlation, np.zeros_like(self.root.slopes), stretch[joint.stop :])
+        return self._moved(_shrink(mean, noise), change)
 
     def fit_gradients(self, points: Array, gradients: Array) -> Self | None:
         """Move to the mean and covariance that the log density's gradients give, or return None if they are not linear.
@@ -176,13 +176,25 @@ class Component:
             return None
         precisions, axes = np.linalg.eigh(identity - (slopes + slopes.T) / 2)
         change = (axes / np.sqrt(np.maximum(precisions, LEAST_PRECISION))) @ axes.T
-        centre = self.unwhiten(mean + (mean_misfit - mean) @ change @ change)
-        return replace(self, centre=centre, root=self.root @ change)
+        return self._moved(mean + (mean_misfit - mean) @ change @ change, Root.of(change))
+
+    def fit_separate(self, points: Array, gradients: Array) -> Self:
+        """Fit each separate coordinate, given the joint ones, by the same identity as in `fit_gradients`."""
+        count = len(self.root.joint)
+        joint, own = np.hsplit(self.whiten(points), [count])
+        in_own = self.whiten_gradient(gradients)[:, count:]
+        deviations = own - own.mean(axis=0)
+        precisions = -np.vecdot(in_own, deviations, axis=0) / np.vecdot(deviations, deviations, axis=0)
+        precisions = np.fmax(precisions, LEAST_PRECISION)
+        design = np.column_stack([np.ones(len(points)), joint])
+        ridge = count * np.eye(count + 1)
+        fitted = np.linalg.solve(design.T @ design + ridge, design.T @ np.nan_to_num(own + in_own / precisions))
+        return self._moved(np.append(np.zeros(count), fitted[0]), Root(np.eye(count), fitted[1:], precisions**-0.5))
 
     def fit_tails(self, points: Array) -> Self:
         """Take the degrees of freedom under which the points are likeliest."""
         white = self.whiten(points)
-        squares = np.einsum("ij,ij->i", white, white)
+        squares = row_products(white, white)
 
         def log_likelihood(degrees: float) -> float:
             return _log_student_t(squares, len(self.centre), degrees, _unit_scale(degrees)).sum()

@@ -13,6 +13,7 @@ from scipy.special import softmax
 from bayesfig.core.arrays import Array
 from bayesfig.inference.sampling.component import Component
 from bayesfig.inference.sampling.mixture import EXTRA_WEIGHT, Mixture
+from bayesfig.inference.sampling.root import Root
 from bayesfig.inference.sampling.walkers import Walkers
 
 # In more coordinates than this, a few probes would take all the weight.
@@ -67,7 +68,7 @@ def _neglected_probes(walkers: Walkers, root: Array) -> tuple[Array, Array]:
     """Return the neglected probes as (probe, probed coordinate), and each one's share of the whole mass."""
     size = len(root)
     centre = walkers.target.modes[0].centre
-    wide = Component(centre[:size], PROBE_WIDTH * root, PROBE_DEGREES)
+    wide = Component(centre[:size], Root.of(PROBE_WIDTH * root), PROBE_DEGREES)
     probes, log_wide = wide.draw(min(PROBES * size**2, MOST_PROBES), walkers.rng)
     points = np.tile(centre, (len(probes), 1))
     points[:, :size] = probes

@@ -13,7 +13,8 @@ import numpy as np
 
 from bayesfig.core.arrays import Array, Generator
 from bayesfig.inference.sampling.component import Component
-from bayesfig.inference.target import Mode
+from bayesfig.inference.sampling.root import Root
+from bayesfig.inference.target import Target
 
 # Every component gets this much weight beyond its share of the walkers, in case it is heavier than it looks.
 EXTRA_WEIGHT = 0.05
@@ -35,17 +36,17 @@ class Mixture:
         self.weights = weights / weights.sum()
 
     @classmethod
-    def at(cls, modes: list[Mode], skewed: int) -> Self:
-        """Return an even mixture of the normal approximations at these modes, with heavier tails.
-
-        The first `skewed` coordinates may be far from normal.
-        """
+    def at(cls, target: Target) -> Self:
+        """Return an even mixture of the normal approximations at a target's modes, with heavier tails."""
         # In many dimensions, few degrees of freedom would put most proposals at the wrong radius.
-        degrees = 4 + 2 * len(modes[0].centre)
+        degrees = 4 + 2 * target.size
         stretched = 0
-        if skewed <= MOST_STRETCHED:
-            stretched = skewed
-        return cls([Component(mode.centre, mode.root, degrees, stretched) for mode in modes], np.ones(len(modes)))
+        if target.skewed <= MOST_STRETCHED:
+            stretched = target.skewed
+        components = []
+        for mode in target.modes:
+            components.append(Component(mode.centre, Root.of(mode.root, target.separate), degrees, stretched))
+        return cls(components, np.ones(len(components)))
 
     def log_terms(self, points: Array) -> Array:
         """Return the log of each component's weighted density, as (component, point)."""

@@ -107,13 +107,14 @@ class Hamiltonian(emcee.moves.Move):
 
     def _integrate(self, position: Array, momentum: Array, labels: Array) -> tuple[Array, Array]:
         step_size = self._step_sizes(len(position))
-        for _ in range(self.gradient_steps):
-            position, momentum = _rotate(position, momentum, step_size / 2)
+        for step in range(self.gradient_steps):
+            position, momentum = _rotate(position, momentum, step_size if step else step_size / 2)
             gradient = self.gradient(self.mixture.apply(Component.unwhiten, position, labels))
             gradient = self.mixture.apply(Component.whiten_gradient, gradient, labels)
-            momentum += step_size * (gradient + position)
-            position, momentum = _rotate(position, momentum, step_size / 2)
-        return position, momentum
+            gradient += position
+            gradient *= step_size
+            momentum += gradient
+        return _rotate(position, momentum, step_size / 2)
 
     @np.errstate(all="ignore")
     def propose(self, model: emcee.model.Model, state: emcee.State) -> tuple[emcee.State, Array]:
@@ -142,7 +143,11 @@ class Hamiltonian(emcee.moves.Move):
 def _rotate(position: Array, momentum: Array, angle: Array) -> tuple[Array, Array]:
     cos = np.cos(angle)
     sin = np.sin(angle)
-    return cos * position + sin * momentum, cos * momentum - sin * position
+    turned_position = cos * position
+    turned_position += sin * momentum
+    turned_momentum = cos * momentum
+    turned_momentum -= sin * position
+    return turned_position, turned_momentum
 
 
 class Leading(emcee.moves.MHMove):

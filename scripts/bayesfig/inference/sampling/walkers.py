@@ -13,6 +13,7 @@ import numpy as np
 from bayesfig.core.arrays import CELLS_IN_CACHE, Array, Generator
 from bayesfig.core.errors import UserError
 from bayesfig.inference.sampling import moves
+from bayesfig.inference.sampling.component import Component
 from bayesfig.inference.sampling.mixture import Mixture
 from bayesfig.inference.sampling.warp import Quantiles, Warp, profile_quantiles, sample_quantiles
 from bayesfig.inference.target import ENSEMBLES, Target, guarded
@@ -44,6 +45,7 @@ MOST_HALVINGS = 60
 FEWEST_GRADIENT_STEPS = 2
 # A fit by gradients uses this many points for each coordinate.
 GRADIENTS_PER_COORDINATE = 8
+GRADIENTS_FOR_SEPARATE = 384
 # The skewed coordinates can have a move of their own if they are few, in all and among the others. It is taken this
 # many times after each Hamiltonian path.
 MOST_LEADING = 6
@@ -89,7 +91,7 @@ class Walkers:
         self.steps = 0
         self.local_share = MINOR_SHARE
         self.gradient_steps = FEWEST_GRADIENT_STEPS
-        self.mixture = Mixture.at(target.modes, target.skewed)
+        self.mixture = Mixture.at(target)
         self.is_split = False
         self.leading: Mixture | None = None  # over the skewed coordinates alone, once they have a move of their own
         self._energy_errors: list[Array] = []  # of the Hamiltonian paths in the last advance
@@ -168,7 +170,7 @@ class Walkers:
         self._energy_errors = hamiltonian.energy_errors
         if self.leading is None:
             return hamiltonian
-        slopes = self.mixture.components[0].slopes_on_first(self.target.skewed)
+        slopes = self.mixture.components[0].root.slopes_on_first(self.target.skewed)
         leading = moves.Leading(self.leading, slopes, self.rng)
         return moves.InTurn([hamiltonian, *[leading] * LEADING_STEPS])
 
@@ -202,17 +204,24 @@ class Walkers:
             self.state.coords = self.warp.inverse(trace[-1]).copy()
             self.state.log_prob = self.log_density(self.state.coords)
         points = self.warp.inverse(points)
-        self.mixture = self._fit_gradients(points) or self.mixture.refit(points, efficiency)
+        self.mixture = self._fit_gradients(points, efficiency) or self.mixture.refit(points, efficiency)
         if self.leading:
             self.leading = self.leading.refit(points[:, : self.target.skewed], efficiency)
 
-    def _fit_gradients(self, points: Array) -> Mixture | None:
+    def _fit_gradients(self, points: Array, efficiency: float) -> Mixture | None:
         if self.target.gradient is None or not self.has_one_component:
             return None
-        count = max(GRADIENTS_PER_COORDINATE * self.target.size, self.count)
+        component: Component | None = self.mixture.components[0]
+        count = max(GRADIENTS_PER_COORDINATE * len(component.root.joint), self.count)
+        if self.target.separate:
+            count = max(count, GRADIENTS_FOR_SEPARATE)
         latest = points[-count:]
         with np.errstate(all="ignore"):
-            component = self.mixture.components[0].fit_gradients(latest, self._warped_gradient(latest))
+            gradients = self._warped_gradient(latest)
+            if self.target.separate:
+                component = component.fit_moments(points, efficiency * len(points)).fit_separate(latest, gradients)
+            else:
+                component = component.fit_gradients(latest, gradients)
         if component is None:
             return None
         return Mixture([component.fit_tails(points)], np.ones(1))

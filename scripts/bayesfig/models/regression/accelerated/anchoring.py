@@ -173,6 +173,5 @@ def _skew(working: WorkingDensity, stage: int, coefficients: Array, given: Given
             design = designs[vector.predictor]
             design.add_products(design, weights[vector.predictor], information)
     own = np.maximum(np.diag(information)[span], LEAST_INFORMATION * given.weights[stage][0, 0, 0])
-    averaging = information[:, span] / own
-    averaging[span] = np.eye(len(own))
-    return Skew(stage, span, coefficients, averaging, own, third_derivative)
+    others = np.r_[: span.start, span.stop : len(information)]
+    return Skew(stage, span, coefficients, others, information[others, span] / own, own, third_derivative)

@@ -9,14 +9,14 @@ So the map follows every sd and correlation, however near 0 or ±1. The basis is
 patterns that the fixed effects can mimic, such as all the levels moving together, of which the data say little.
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.linalg import qr
 
 from bayesfig.core.arrays import Array, row_sums
 from bayesfig.models.regression import triangles
-from bayesfig.models.regression.accelerated.stage import Inputs
+from bayesfig.models.regression.accelerated.stage import Inputs, along_basis, out_of_basis
 
 # A pattern of levels is mimicked if it has less than this share of the precision that its levels have one by one.
 MIMICKED = 0.3
@@ -37,27 +37,36 @@ class BlockRecord(NamedTuple):
 class BlockStage:
     """The map from scores to a term's effects, both as (point, coefficient), with each column's levels in turn."""
 
-    def __init__(self, data: Array, linear: Array, root: Array, prior_weight: Array) -> None:
-        """Take the data's precision and linear term, and the anchor's prior weight and a root of its covariance."""
-        self.columns = columns = len(prior_weight)
-        levels = len(data) // columns
-        self.basis = _level_basis(data.reshape(columns, levels, columns, levels))
-        rotation = np.kron(np.eye(columns), self.basis)
-        rotated = rotation.T @ data @ rotation
-        own = np.kron(np.ones((columns, columns)), np.eye(levels))
-        blocks = np.einsum("ajbj->jab", rotated.reshape(columns, levels, columns, levels))
+    def __init__(self, basis: Array | None, blocks: Array, linear: Array) -> None:
+        """Take the basis, or None for the levels themselves, and the data's precision and linear term in it.
+
+        `blocks` is (basis vector, column, column), and `linear` is (input, coefficient).
+        """
+        self.basis = basis
+        self.columns = blocks.shape[1]
         sizes, axes = np.linalg.eigh(blocks)
         self.data = np.ascontiguousarray(np.einsum("jac,jc,jbc->abj", axes, np.maximum(sizes, 0), axes))
         self._data_and_ones = np.stack([self.data, np.ones_like(self.data)], axis=2)
+        self.linear = np.ascontiguousarray(self._by_column(linear))
+        self.score_root: Array | None = None  # of the scores' covariance at the anchor, if they are correlated
+
+    @classmethod
+    def nearly_diagonalising(cls, data: Array, linear: Array, root: Array, prior_weight: Array) -> Self:
+        """Take the data's precision and linear term, and the anchor's prior weight and a root of its covariance."""
+        columns = len(prior_weight)
+        levels = len(data) // columns
+        basis = _level_basis(data.reshape(columns, levels, columns, levels))
+        rotation = np.kron(np.eye(columns), basis)
+        rotated = rotation.T @ data @ rotation
+        own = np.kron(np.ones((columns, columns)), np.eye(levels))
         # What joins the basis vectors is kept in the linear term, at its value for the anchor's mean.
         anchor_mean = linear @ root @ root.T @ rotation
-        rotated_linear = linear @ rotation - anchor_mean @ (rotated * (1 - own))
-        self.linear = np.ascontiguousarray(self._by_column(rotated_linear))
+        stage = cls(basis, own_blocks(rotated, columns), linear @ rotation - anchor_mean @ (rotated * (1 - own)))
 
-        # That leaves the scores correlated. This is the symmetric root of their covariance at the anchor.
-        scores = self.inverse(root.T, Inputs(np.ones(len(root)), np.zeros((len(root), len(linear))), prior_weight))
+        scores = stage.inverse(root.T, Inputs(np.ones(len(root)), np.zeros((len(root), len(linear))), prior_weight))
         variances, axes = np.linalg.eigh(scores.T @ scores)
-        self.score_root = (axes * np.sqrt(variances.clip(*SCORE_VARIANCES))) @ axes.T
+        stage.score_root = (axes * np.sqrt(variances.clip(*SCORE_VARIANCES))) @ axes.T
+        return stage
 
     def _by_column(self, values: Array) -> Array:
         """Return a view of (point, coefficient) as (column, point, level)."""
@@ -75,13 +84,13 @@ class BlockStage:
         lower, linear = self._conditional(inputs)
         white_mean = lower.solve(linear)
         by_column = self._by_column(scores).copy()
-        np.matmul(lower.solve_transposed(white_mean + by_column), self.basis.T, out=self._by_column(scores))
+        self._by_column(scores)[:] = out_of_basis(lower.solve_transposed(white_mean + by_column), self.basis)
         return BlockRecord(lower, white_mean, by_column)
 
     def inverse(self, coefficients: Array, inputs: Inputs) -> Array:
         """Return the scores of these effects."""
         lower, linear = self._conditional(inputs)
-        white = lower.multiply_transposed(self._by_column(coefficients) @ self.basis)
+        white = lower.multiply_transposed(along_basis(self._by_column(coefficients), self.basis))
         return np.hstack(list(white - lower.solve(linear)))
 
     def log_jacobian(self, record: BlockRecord) -> Array:
@@ -95,7 +104,7 @@ class BlockStage:
         """
         lower, white_mean, scores = record
         whitening = lower.inverse()
-        in_scores = triangles.times(whitening, self._by_column(gradient) @ self.basis)
+        in_scores = triangles.times(whitening, along_basis(self._by_column(gradient), self.basis))
         self._by_column(gradient)[:] = in_scores
         in_linear = triangles.transposed_times(whitening, in_scores)
         in_weighted = (in_linear @ self.linear.mT).sum(axis=0)
@@ -106,8 +115,14 @@ class BlockStage:
         half_way = np.einsum("ij...,jk...->ik...", white, whitening)
         in_precision = -np.einsum("ji...,jk...->ik...", whitening, half_way)
         in_data_weight = np.einsum("abij,abj->i", in_precision, self.data) + np.vecdot(in_weighted, inputs.earlier)
-        in_prior_weight = in_precision @ np.ones(len(self.basis))
+        in_prior_weight = in_precision @ np.ones(self.data.shape[-1])
         return Inputs(in_data_weight, inputs.data_weight[:, None] * in_weighted, in_prior_weight)
+
+
+def own_blocks(data: Array, columns: int) -> Array:
+    """Return each level's own part of a (coefficient, coefficient) precision, as (level, column, column)."""
+    levels = len(data) // columns
+    return np.einsum("ajbj->jab", data.reshape(columns, levels, columns, levels))
 
 
 def _level_basis(data: Array) -> Array:

@@ -1,6 +1,6 @@
 """A regression's parameters, rearranged and rescaled for computing.
 
-    coefficients = [those with bounds, each stage of pooled effects, the unbounded ones rotated]
+    coefficients = [those with bounds, each stage of pooled effects, the unbounded ones rotated, each large stage]
     scales       = [the family's auxiliary scalars, the gaps between thresholds, the sds, the partial correlations]
     outer        = [coefficients with bounds, scales that are not constants]
 
@@ -81,13 +81,13 @@ class Layout:
         self._bounded = {name: prior for part in self.parts for name, prior in part.bounded.items()}
         self._unbounded = {name: prior for part in self.parts for name, prior in part.unbounded.items()}
         self.bounded_count = len(self._bounded)
-        self.pooling = Pooling(self.structure.predictors, self.bounded_count)
-        self.size = self.pooling.stop + len(self._unbounded)
-        self.spans = [*(stage.span for stage in self.pooling.stages), slice(self.pooling.stop, self.size)]
+        self.pooling = Pooling(self.structure.predictors, self.bounded_count, len(self._unbounded))
+        self.size = self.pooling.stop
+        self.spans = [*(stage.span for stage in self.pooling.stages), self.pooling.unbounded]
         self.rotation = block_diag(*(part.rotation for part in self.parts))
 
         self._positions = {name: position for position, name in enumerate(self._bounded)}
-        self._positions |= {name: position for position, name in enumerate(self._unbounded, self.pooling.stop)}
+        self._positions |= {name: position for position, name in enumerate(self._unbounded, self.spans[-1].start)}
         self.fixed_positions = []
         self.rough_coefficients = np.zeros((1, self.size))
         for part in self.parts:
@@ -176,7 +176,7 @@ class Layout:
         if name in self._bounded:
             multipliers[position] = 1
         else:
-            multipliers[self.spans[-1]] = self.rotation[position - self.pooling.stop]
+            multipliers[self.spans[-1]] = self.rotation[position - self.spans[-1].start]
         return multipliers
 
     def unbounded(self, coefficients: Array) -> Array:

@@ -20,10 +20,13 @@ from bayesfig.core.arrays import Array
 from bayesfig.models.regression.linear_predictor import LinearPredictor
 from bayesfig.models.regression.terms.base import Prior, Values
 from bayesfig.models.regression.terms.groups import GroupEffects
+from bayesfig.models.regression.terms.pooled import PooledTerm
 from bayesfig.models.regression.terms.smooth import Smooth
 from bayesfig.models.regression.triangles import Cholesky
 from bayesfig.stats.distributions import Distribution, lkj
 
+# From this many levels on, the data pin a term's variance down well enough for it to come after the fixed effects.
+MANY_LEVELS = int(__import__("os").environ.get("ML",100))
 # A step along the imaginary axis gives a derivative with no cancellation, however small (Squire and Trapp 1998).
 COMPLEX_STEP = 1e-100
 # If the earlier columns leave less than this share of a column's variance, the inverse of the covariance is mostly
@@ -70,8 +73,8 @@ class Pooling:
     column, point).
     """
 
-    def __init__(self, predictors: Sequence[LinearPredictor], start: int) -> None:
-        """Place the effects among the coefficients, from the position `start` on."""
+    def __init__(self, predictors: Sequence[LinearPredictor], start: int, unbounded_count: int) -> None:
+        """Place the effects among the coefficients from `start` on, with the unbounded ones before the large terms."""
         self.vectors: list[Vector] = []
         self.stages: list[_Stage] = []
         self.stop = start
@@ -81,12 +84,19 @@ class Pooling:
         self._sd_levels: list[int] = []
         self._partial_levels: list[int] = []
         terms = [(index, term) for index, predictor in enumerate(predictors) for term in predictor.pooled]
-        for index, term in sorted(terms, key=lambda entry: len(entry[1].levels) * len(entry[1].sds)):
-            assert isinstance(term, Smooth | GroupEffects)
+        terms.sort(key=lambda entry: len(entry[1].levels) * len(entry[1].sds))
+        large = [(index, term) for index, term in terms if _has_many_levels(term)]
+        for index, term in terms:
+            if not _has_many_levels(term):
+                self._add(term, index, predictors[index].prefix)
+        self.unbounded = slice(self.stop, self.stop + unbounded_count)
+        self.stop = self.unbounded.stop
+        for index, term in large:
             self._add(term, index, predictors[index].prefix)
         self.priors = [*self._sd_priors.values(), *self._partial_priors]
 
-    def _add(self, term: Smooth | GroupEffects, predictor: int, prefix: str) -> None:
+    def _add(self, term: PooledTerm, predictor: int, prefix: str) -> None:
+        assert isinstance(term, Smooth | GroupEffects)
         first = len(self.vectors)
         for column, (variable, sd) in enumerate(zip(term.vectors, term.sds, strict=True)):
             span = slice(self.stop, self.stop + len(term.levels))
@@ -192,6 +202,10 @@ class Pooling:
                 for name, (first, second) in zip(stage.correlations, combinations(range(count), 2), strict=True):
                     values[name] = (factor[first] * factor[second]).sum(axis=0)
         return values
+
+
+def _has_many_levels(term: PooledTerm) -> bool:
+    return isinstance(term, GroupEffects) and len(term.levels) >= MANY_LEVELS
 
 
 def _products(effects: Array) -> Array:

@@ -36,13 +36,16 @@ class Skew:
     stage: int
     span: slice  # of the intercepts
     mode: Array  # all the coefficients, as (1, coefficient)
-    averaging: Array  # (coefficient, group): from a change in the coefficients, each group's δ
+    others: Array  # the positions of the other coefficients that the groups' rows depend on
+    averaging: Array  # (other coefficient, group): what a change in each adds to each group's δ
     information: Array  # the data's part of h
     third_derivative: Array  # t
 
     def forward(self, coefficients: Array, prior_weights: list[Array]) -> SkewRecord:
         """Move the intercepts in place. They are the first column of their stage."""
-        distance = (coefficients - self.mode) @ self.averaging
+        distance = (coefficients[:, self.others] - self.mode[:, self.others]) @ self.averaging
+        distance += coefficients[:, self.span]
+        distance -= self.mode[:, self.span]
         precision = self.information + prior_weights[self.stage][0, 0, :, None]
         bend = 2 / 3 * self.third_derivative / precision
         bent = distance * bend
@@ -65,5 +68,6 @@ class Skew:
         curvature = bend / (2 * root * root * root)
         in_distance = in_shift * slope + curvature / (1 + slope)
         in_weight = row_sums((in_shift * shift - in_distance * distance) / precision)
-        gradient += in_distance @ self.averaging.T
+        gradient[:, self.span] += in_distance
+        gradient[:, self.others] += in_distance @ self.averaging.T
         return in_weight

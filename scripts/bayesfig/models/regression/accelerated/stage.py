@@ -7,7 +7,7 @@ Given the stages before it, its precision is diagonal in a basis that does not d
 For a Gaussian outcome the data weight is (sigma₀ / sigma)², and for a group's intercepts the prior weight is 1 / sd².
 """
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -36,15 +36,31 @@ class Record(NamedTuple):
 class Stage:
     """The map from scores to one span of the coefficients, both as (point, coefficient)."""
 
-    def __init__(self, data: Array, linear: Array, root: Array, prior: Array, prior_linear: Array) -> None:
+    def __init__(self, basis: Array | None, precisions: Array, linear: Array, prior_linear: Array) -> None:
+        """Take the basis, or None for the coefficients themselves, and what the data and the prior are in it.
+
+        `precisions` is (the data's and the prior's, basis vector), and `linear` is (input, basis vector).
+        """
+        self.basis = basis
+        self.precisions = precisions
+        self.linear = linear
+        self.prior_linear = prior_linear
+
+    @classmethod
+    def diagonalising(cls, data: Array, linear: Array, root: Array, prior: Array, prior_linear: Array) -> Self:
         """Take the precision and the linear term of the data and of the prior, each at a weight of 1.
 
         `linear` is (input, coefficient), and `root` is a root of the covariance at the anchor.
         """
-        self.basis = root @ np.linalg.eigh(root.T @ data @ root).eigenvectors
-        self.precisions = np.array([_diagonal(data, self.basis), _diagonal(prior, self.basis)])
-        self.linear = linear @ self.basis
-        self.prior_linear = prior_linear @ self.basis
+        basis = root @ np.linalg.eigh(root.T @ data @ root).eigenvectors
+        precisions = np.array([_diagonal(data, basis), _diagonal(prior, basis)])
+        return cls(basis, precisions, linear @ basis, prior_linear @ basis)
+
+    @classmethod
+    def by_level(cls, data: Array, linear: Array) -> Self:
+        """Take the data's precision of each level, which no row joins to another, and their linear term."""
+        precisions = np.array([np.maximum(data, 0), np.ones(len(data))])
+        return cls(None, precisions, linear, np.zeros(len(data)))
 
     def _conditional(self, inputs: Inputs) -> tuple[Array, Array]:
         """Return the sd and the mean along each basis vector."""
@@ -60,13 +76,15 @@ class Stage:
         sd, mean = self._conditional(inputs)
         rotated = scores * sd
         rotated += mean
-        np.matmul(rotated, self.basis.T, out=scores)
+        scores[:] = out_of_basis(rotated, self.basis)
         return Record(sd, mean, rotated)
 
     def inverse(self, coefficients: Array, inputs: Inputs) -> Array:
         """Return the scores of these coefficients."""
         sd, mean = self._conditional(inputs)
-        return (np.linalg.solve(self.basis, coefficients.T).T - mean) / sd
+        if self.basis is not None:
+            coefficients = np.linalg.solve(self.basis, coefficients.T).T
+        return (coefficients - mean) / sd
 
     def log_jacobian(self, record: Record) -> Array:
         """Return log |d coefficients / dz| up to a constant, as (point,)."""
@@ -75,21 +93,40 @@ class Stage:
     def backward(self, gradient: Array, inputs: Inputs, record: Record) -> Inputs:
         """Overwrite a gradient in the coefficients with that in the scores, and return that in the inputs."""
         sd, mean, rotated = record
-        in_rotated = gradient @ self.basis
-        np.multiply(in_rotated, sd, out=gradient)
-        variance = sd * sd
-        in_weighted = (in_rotated * variance) @ self.linear.T
-        in_precision = -variance * (in_rotated * (mean + rotated) + 1) / 2
-        in_data_weight, in_prior_weight = self.precisions @ in_precision.T
+        in_scores = along_basis(gradient, self.basis) * sd
+        gradient[:] = in_scores
+        in_mean = np.multiply(in_scores, sd, out=in_scores)
+        in_weighted = in_mean @ self.linear.T
+        in_precision = mean + rotated
+        in_precision *= in_mean
+        in_precision += sd * sd
+        in_data_weight, in_prior_weight = self.precisions @ in_precision.T / -2
         in_data_weight += np.vecdot(in_weighted, inputs.earlier)
         return Inputs(in_data_weight, inputs.data_weight[:, None] * in_weighted, in_prior_weight[None, None])
 
 
+def out_of_basis(vectors: Array, basis: Array | None) -> Array:
+    """Return the coefficients that these amounts of each basis vector add up to. The last axis is theirs."""
+    if basis is None:
+        return vectors
+    return vectors @ basis.T
+
+
+def along_basis(values: Array, basis: Array | None) -> Array:
+    """Return the products of values, whose last axis is the coefficients', with each basis vector."""
+    if basis is None:
+        return values
+    return values @ basis
+
+
 def inverse_root(precision: Array) -> Array:
-    """Return a matrix whose product with its transpose is the inverse of this one, even if that is nearly singular."""
-    scale = np.diag(precision) ** -0.5
-    sizes, axes = np.linalg.eigh(precision * scale * scale[:, None])
-    return scale[:, None] * axes / np.sqrt(np.maximum(sizes, LEAST_EIGENVALUE))
+    """Return a matrix whose product with its transpose is the inverse of this one, even if that is nearly singular.
+
+    There may be a stack of them.
+    """
+    scale = np.linalg.diagonal(precision)[..., None] ** -0.5
+    sizes, axes = np.linalg.eigh(precision * scale * scale.mT)
+    return scale * axes / np.sqrt(np.maximum(sizes[..., None, :], LEAST_EIGENVALUE))
 
 
 def _diagonal(matrix: Array, basis: Array) -> Array:

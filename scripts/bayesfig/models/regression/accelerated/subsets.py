@@ -55,7 +55,8 @@ def from_subsets(origin: AnchoredMode, streams: list[Generator]) -> Array:
     bases = [coefficients]
     if layout.pooling.vectors:  # Groups and smooths may be noise, or may have soaked up what a slope should explain.
         without_pooled = coefficients.copy()
-        without_pooled[layout.bounded_count : layout.pooling.stop] = 0
+        for vector in layout.pooling.vectors:
+            without_pooled[vector.span] = 0
         bases.append(without_pooled)
     finder = _LineFinder(layout, scales, float(np.median(residual_scale(layout, coefficients, scales))))
     starts = [np.empty((0, len(origin.centre)))]

@@ -18,6 +18,9 @@ from bayesfig.models.regression.merging import has_known_terms, merge_rows
 from bayesfig.models.regression.noise import why_no_peak
 from bayesfig.models.regression.structure import Structure
 
+# With fewer scores of large stages than this, a dense proposal costs little more, and fits better.
+FEWEST_SEPARATE = int(__import__("os").environ.get("FS",200))
+
 
 def build_target(structure: Structure, rng: Generator) -> Target | None:
     """Search for the modes and return the target, or None if the plain density must be sampled instead."""
@@ -45,9 +48,18 @@ def build_target(structure: Structure, rng: Generator) -> Target | None:
         cost=working.likelihood.cost,
         skewed=working.layout.outer_count,
         gradient=density.gradient,
+        separate=_separate_count(working.layout),
         is_smooth=not structure.family.link.has_walls,
     )
     return _with_rivals_first(target, found[0])
+
+
+def _separate_count(layout: Layout) -> int:
+    """Return how many scores, those of the large stages, are too many for a proposal to correlate."""
+    count = layout.size - layout.spans[-1].stop
+    if count < FEWEST_SEPARATE:
+        return 0
+    return count
 
 
 def _with_fewest_rows(structure: Structure) -> Structure:
@@ -67,8 +79,9 @@ def _with_rivals_first(target: Target, mode: AnchoredMode) -> Target:
     if not len(positions):
         return target
     outer = layout.outer_count
-    slopes = mode.root[outer + positions - layout.bounded_count, outer:]
-    rotation = np.eye(target.size)
+    joint = outer + layout.spans[-1].stop - layout.bounded_count
+    slopes = mode.root[outer + positions - layout.bounded_count, outer:joint]
+    rotation = np.eye(joint)
     rotation[outer:, outer:] = np.linalg.qr(slopes.T, mode="complete").Q
     return replace(target.turned(rotation), skewed=outer + len(positions))
 
