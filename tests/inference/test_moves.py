@@ -36,7 +36,7 @@ def test_the_leading_move_keeps_a_bent_posterior():
     walkers.gradient_steps = 5
     trace = walkers.advance(30)[10:]
     walkers.refit(trace, 4)
-    walkers.split(trace, 4)
+    walkers.lead(trace, 4)
     assert walkers.leading is not None
     assert walkers.has_one_component
     normal = straightened(walkers.advance(170)[20:].reshape(-1, SIZE))

@@ -5,6 +5,7 @@ import pytest
 from arviz_stats.base import array_stats
 from bayesfig.core.errors import NotConverged, UserError
 from bayesfig.inference.sampling.component import Component
+from bayesfig.inference.sampling.root import Root
 from bayesfig.inference.sampling.warp import SCORES, Warp
 from bayesfig.stats import diagnostics
 from helpers import assert_moments, fitted
@@ -137,14 +138,15 @@ def test_diagnostics_are_arvizs(seed, kind):
     assert diagnostics.convergence(chains) == pytest.approx(expected, rel=1e-9)
 
 
-@pytest.mark.parametrize("stretched", [0, 2])
-def test_a_component_draws_from_its_own_density(stretched):
+@pytest.mark.parametrize(("stretched", "separate"), [(0, 0), (2, 0), (2, 1)])
+def test_a_component_draws_from_its_own_density(stretched, separate):
     """Importance weights against a known normal must give that normal's mass and moments."""
     rng = np.random.default_rng(0)
-    component = Component(rng.normal(size=4), np.eye(4) + rng.normal(0, 0.3, (4, 4)), 30, stretched)
+    root = np.eye(4) + rng.normal(0, 0.3, (4, 4))
+    component = Component(rng.normal(size=4), Root.of(root, separate), 30, stretched)
     points, log_proposal = component.draw(200_000, rng)
     assert log_proposal == pytest.approx(component.log_density(points))
-    covariance = 1.5 * component.root @ component.root.T
+    covariance = 1.5 * root @ root.T
     weights = np.exp(stats.multivariate_normal(component.centre, covariance).logpdf(points) - log_proposal)
     assert weights.mean() == pytest.approx(1, abs=0.01)
     assert np.cov(points.T, aweights=weights) == pytest.approx(covariance, abs=0.05)
@@ -155,11 +157,46 @@ def test_gradients_give_a_normals_moments_better_than_the_points_do():
     centre, root = rng.normal(0, 0.3, 20), np.eye(20) + rng.normal(0, 0.05, (20, 20))
     covariance, points = root @ root.T, centre + rng.standard_normal((400, 20)) @ root.T
     gradients = np.linalg.solve(covariance, (centre - points).T).T
-    start = Component(np.zeros(20), np.eye(20), 30)
+    start = Component(np.zeros(20), Root.of(np.eye(20)), 30)
     found = start.fit_gradients(points, gradients)
     assert np.linalg.norm(found.centre - centre) < np.linalg.norm(points.mean(axis=0) - centre) / 5
-    assert np.linalg.norm(found.root @ found.root.T - covariance) < np.linalg.norm(np.cov(points.T) - covariance) / 5
+    root = found.root.joint
+    assert np.linalg.norm(root @ root.T - covariance) < np.linalg.norm(np.cov(points.T) - covariance) / 5
     assert start.fit_gradients(points, -(points**3)) is None
+
+
+def root_with_separate_coordinates(rng, joint=3, separate=30):
+    root = np.diag(rng.uniform(0.7, 1.4, joint + separate))
+    root[:, :joint] += rng.normal(0, 0.2, (joint + separate, joint))
+    return root
+
+
+def test_a_root_with_separate_coordinates_acts_as_its_matrix():
+    rng = np.random.default_rng(0)
+    first, second = root_with_separate_coordinates(rng), root_with_separate_coordinates(rng)
+    turned = first @ np.linalg.qr(rng.normal(size=first.shape)).Q
+    root, change = Root.of(turned, 30), Root.of(second, 30)
+    matrix = root.times(np.eye(33)).T
+    points = rng.normal(size=(5, 33))
+    assert matrix @ matrix.T == pytest.approx(first @ first.T)
+    assert root.solve(points) == pytest.approx(np.linalg.solve(matrix, points.T).T)
+    assert root.transposed_times(points) == pytest.approx(points @ matrix)
+    assert root.log_volume == pytest.approx(np.linalg.slogdet(first).logabsdet)
+    assert root.after(change).times(points) == pytest.approx(root.times(change.times(points)))
+
+
+def test_gradients_give_the_separate_coordinates_of_a_normal():
+    rng = np.random.default_rng(0)
+    root = root_with_separate_coordinates(rng)
+    root[:3, :3] = np.eye(3)
+    centre = np.r_[0, 0, 0, rng.normal(0, 0.3, 30)]
+    points = centre + rng.standard_normal((400, 33)) @ root.T
+    gradients = np.linalg.solve(root @ root.T, (centre - points).T).T
+    found = Component(np.zeros(33), Root.of(np.eye(33), 30), 30)
+    for _ in range(3):
+        found = found.fit_separate(points, gradients)
+    assert found.centre == pytest.approx(centre, abs=0.005)
+    assert pytest.approx(root, abs=0.005) == found.root.times(np.eye(33)).T
 
 
 def test_a_warp_inverts_and_knows_its_slope():

@@ -8,7 +8,7 @@ from bayesfig.core.errors import NotConverged
 from bayesfig.inference.bounded_density import BoundedDensity
 from bayesfig.inference.bounds import Bounds
 from bayesfig.inference.sampling import ensemble
-from bayesfig.inference.sampling.walkers import Walkers
+from bayesfig.inference.sampling.walkers import Regime, Walkers
 from bayesfig.inference.search import pool_searches
 from bayesfig.inference.settings import Sampler
 from bayesfig.inference.target import ENSEMBLES, Mode, Target
@@ -29,7 +29,7 @@ def test_after_warm_up_an_ensemble_is_not_affected_by_the_others(gradient):
 
     def traces(shift_of_others):
         walkers = Walkers(target, 1000, np.random.default_rng(0))
-        walkers.local_share = 0.7
+        walkers.regime = Regime.EVEN
         own = walkers.count // ENSEMBLES
         walkers.state.coords[own:] += shift_of_others
         walkers.state.log_prob = normal(walkers.state.coords)

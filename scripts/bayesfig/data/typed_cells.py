@@ -102,6 +102,6 @@ def from_series(series: pd.Series) -> Cells:
         return _from_numbers(series)
     if isinstance(series.dtype, pd.StringDtype):
         return Cells(series.astype("str").fillna("").str.strip().reset_index(drop=True))
-    if series.dtype.kind in "bM":
+    if series.dtype.kind in "bM" or pd.api.types.infer_dtype(series) == "string":
         return Cells(_from_categorical(series.astype("category")).written)
     return from_values(series.tolist())

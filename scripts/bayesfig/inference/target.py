@@ -37,10 +37,14 @@ class Mode:
         """The log of the mass under the mode by Laplace's method, up to a constant that all modes share."""
         return self.log_density + np.linalg.slogdet(self.root).logabsdet
 
-    def distance(self, point: Array) -> float:
-        """Return how many standard deviations a point of shape (coordinate,) is from the centre."""
+    def distances(self, points: Array) -> Array:
+        """Return how many standard deviations points (point, coordinate) are from the centre, as (point,)."""
         with np.errstate(all="ignore"):
-            return float(np.linalg.norm(np.linalg.solve(self.root, point - self.centre)))
+            return np.linalg.norm(np.linalg.solve(self.root, (points - self.centre).T), axis=0)
+
+    def distance(self, point: Array) -> float:
+        """Return the same for one point, of shape (coordinate,)."""
+        return float(self.distances(point[None])[0])
 
     def is_far_from(self, point: Array) -> bool:
         """Return whether a point of shape (coordinate,) lies well beyond this mode's typical draws."""

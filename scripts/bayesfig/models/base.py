@@ -191,7 +191,7 @@ class Problem(ABC):
 
     def sample(self, settings: Sampler, rng: Generator) -> Draws:
         """Return emcee's draws of the parameters, with their diagnostics."""
-        from bayesfig.inference.sampling import ensemble  # emcee and arviz-stats take a second to import.
+        from bayesfig.inference.sampling import ensemble  # emcee takes a second to import.
 
         names = [parameter.name for parameter in self.free_parameters]
         values, diagnostics, effort = ensemble.sample(self.target(rng), names, settings, rng)

@@ -13,6 +13,7 @@ from bayesfig.inference import grid
 from bayesfig.models.base import TEACHING_METHODS, Model, Problem
 from bayesfig.quantities import teaching_methods
 from bayesfig.quantities.derived import Derivation
+from bayesfig.stats import diagnostics
 from bayesfig.stats.draws import Draws
 from bayesfig.stats.summaries import Marginal
 from bayesfig.stats.summaries.sources import require_finite
@@ -130,8 +131,6 @@ def _checked_singly(draws: Draws) -> list[str]:
 
 def _diagnose(draws: Draws, names: list[str]) -> dict[str, dict[str, float]]:
     """Return the diagnostics of those of these quantities that vary. The sampler has found those of the parameters."""
-    from bayesfig.stats import diagnostics  # arviz-stats is slow to import, and only sampled fits need it.
-
     found = {}
     for name in names:
         values = draws.every_draw(name)

@@ -9,6 +9,7 @@ from bayesfig.inference.settings import for_each
 from bayesfig.inference.target import guarded
 from bayesfig.models.base import Model, Problem
 from bayesfig.models.hypotheses import HypothesesProblem
+from bayesfig.stats import diagnostics
 from bayesfig.stats.draws import Draws
 
 
@@ -19,8 +20,6 @@ def approximate(model: Model, problem: Problem, rng: Generator) -> quadratic.App
 
 def demonstrate(model: Model, problem: Problem, rng: Generator) -> Draws:
     """Return every step of one Metropolis chain, with its proposals, its diagnostics and its acceptance rate."""
-    from bayesfig.stats import diagnostics  # arviz-stats is slow to import, and only sampled fits need it.
-
     if isinstance(problem, HypothesesProblem):
         chain = random_walk.walk_along_row(problem.beliefs[-1], problem.start_of_walk, model.draws, rng)
         values = problem.parameters_at(chain.path[:, 0].astype(int))

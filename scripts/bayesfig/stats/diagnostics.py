@@ -10,6 +10,7 @@ Left to itself, arviz-stats ranks the draws anew for each diagnostic, and finds 
 took longer than the sampling. So the ranks are shared here, and only the first lags are summed if they suffice.
 """
 
+from collections.abc import Iterator
 from functools import lru_cache
 from math import inf, log10
 
@@ -19,10 +20,10 @@ from scipy.special import ndtri
 from bayesfig.core.arrays import CELLS_IN_CACHE, Array
 from bayesfig.stats.draws import DIAGNOSTICS
 
-# Up to this many lags are summed one at a time. For more, arviz-stats finds them all by a Fourier transform.
-MOST_LAGS = 128
-# A chain must be this many times as long as the lags, or else arviz-stats's own rule for a short one applies.
-LENGTH_PER_LAG = 4
+# This many lags are summed one at a time. If more are needed, a Fourier transform finds them all.
+SUMMED_LAGS = 64
+# The sum stops this many lags short of a half chain's length, as in ArviZ.
+UNUSED_LAGS = 4
 TAIL_PROBABILITIES = (0.05, 0.95)
 # What draws get that are all equal, or not all finite.
 FAILED = (0.0, 0.0, np.inf, np.nan)
@@ -66,7 +67,7 @@ def _diagnose(values: Array) -> Array:
     lower, upper = [_Halves(rows <= _quantile(ascending, each), chains) for each in TAIL_PROBABILITIES]
     tail_sizes = np.minimum(lower.effective_sizes(), upper.effective_sizes())
     sds = everything.std(axis=1, ddof=1)
-    standard = _Halves(deviations / sds[:, None], chains)  # arviz-stats takes a spread below 1e-15 for none at all.
+    standard = _Halves(deviations / sds[:, None], chains)
     return np.column_stack([scores.effective_sizes(), tail_sizes, r_hats, sds / np.sqrt(standard.effective_sizes())])
 
 
@@ -122,13 +123,10 @@ class _Halves:
 
     def __init__(self, rows: Array, chains: int) -> None:
         """`rows` is (quantity, draw), with the chains end to end, each of an even length."""
-        self.values = rows.reshape(len(rows), chains, -1)
-        length = self.values.shape[2]
-        self.half = half = length // 2
+        self.half = half = rows.shape[1] // chains // 2
         self.count = 2 * chains * half
-        self.most_lags = min(MOST_LAGS, length // LENGTH_PER_LAG)
         # With zeros after each, the halves can be multiplied as one series.
-        padded = np.empty((len(rows), 2 * chains, half + self.most_lags))
+        padded = np.empty((len(rows), 2 * chains, half + SUMMED_LAGS))
         padded[:, :, :half] = rows.reshape(len(rows), -1, half)
         padded[:, :, half:] = 0
         means = padded.sum(axis=2) / half
@@ -150,26 +148,34 @@ class _Halves:
 
     def _effective_size(self, index: int) -> float:
         """Sum pairs of autocorrelations until one is negative, by Geyer's (1992) initial monotone sequence."""
-        series = self.series[index]
         within = float(self.within[index])
         pooled = float(self.pooled[index])
-
-        def correlation(lag: int) -> float:
-            if lag == 0:
-                return 1.0
-            return 1 - (within - float(series[lag:].dot(series[:-lag])) / self.count) / pooled
-
+        if not pooled > 0:
+            return self.count
+        products = self._lagged_products(index)
         time = -1.0
         least_pair = inf
-        for lag in range(0, self.most_lags - 1, 2):
-            if not pooled > 0:
+        for lag in range(0, self.half, 2):
+            even = 1 - (within - next(products) / self.count) / pooled
+            odd = 1 - (within - next(products) / self.count) / pooled
+            if lag == 0:
+                even = 1.0
+            if even + odd <= 0:
+                time += max(even, 0)
                 break
-            even = correlation(lag)
-            pair = even + correlation(lag + 1)
-            if pair < 0:
-                return self.count / max(time + max(even, 0), 1 / log10(self.count))
-            least_pair = min(least_pair, pair)
+            if lag + UNUSED_LAGS >= self.half:
+                time += even
+                break
+            least_pair = min(least_pair, even + odd)
             time += 2 * least_pair
-        from arviz_stats.base import array_stats  # It is slow to import, and most fits do without it.
+        return self.count / max(time, 1 / log10(self.count))
 
-        return float(array_stats.ess(self.values[index].astype(float), method="mean"))
+    def _lagged_products(self, index: int) -> Iterator[float]:
+        """Yield the sum of the products of a quantity's deviations at each lag, from zero up."""
+        series = self.series[index]
+        for lag in range(SUMMED_LAGS):
+            yield float(series[lag:].dot(series[: len(series) - lag]))
+        halves = series.reshape(-1, self.half + SUMMED_LAGS)
+        length = 2 ** (2 * self.half).bit_length()
+        powers = np.abs(np.fft.rfft(halves, length)) ** 2
+        yield from np.fft.irfft(powers.sum(axis=0))[SUMMED_LAGS:].tolist()

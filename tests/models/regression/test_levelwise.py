@@ -148,6 +148,20 @@ def test_binary_groups_have_the_posterior_that_quadrature_gives(groups_with, rou
     if rough_time is not None:
         monkeypatch.setattr(sweep, "ROUGH_TIME", rough_time)
         monkeypatch.setattr(sweep, "SMOOTH_TIME", rough_time)
+    assert_binary_groups_follow_quadrature(groups_with, sampled)
+
+
+@pytest.mark.parametrize("groups_with", [(25, 75, 75, 25), (150, 25, 15, 10), (120, 0, 0, 80)])
+def test_so_do_those_that_the_ensembles_sample_as_separate_coordinates(groups_with):
+    def by_ensembles(problem):
+        rng = np.random.default_rng(0)
+        assert problem.target(rng).separate == 200
+        return problem.sample(Sampler(ess=ESS), rng)
+
+    assert_binary_groups_follow_quadrature(groups_with, by_ensembles)
+
+
+def assert_binary_groups_follow_quadrature(groups_with, sampled):
     successes = np.repeat(np.arange(4), groups_with)
     data = pd.DataFrame({"y": successes, "g": [f"g{index}" for index in range(len(successes))]})
     priors = {"Intercept": "normal(0, 2)", "sd(g)": "half_normal(3)"}

@@ -16,7 +16,14 @@ from bayesfig.core.arrays import Array, Generator
 from bayesfig.core.errors import NotConverged, UserError
 from bayesfig.inference.sampling.surrogate import fit_surrogate
 from bayesfig.inference.sampling.walkers import Walkers
-from bayesfig.inference.sampling.warm_up import POOR_TIME, SHORTEST_ROUND, correlation_times, should_split, warm_up
+from bayesfig.inference.sampling.warm_up import (
+    POOR_TIME,
+    SHORTEST_ROUND,
+    correlation_times,
+    is_worth_splitting,
+    split,
+    warm_up,
+)
 from bayesfig.inference.search import MOST_MODES, major
 from bayesfig.inference.settings import TAIL_SHARE, Sampler
 from bayesfig.inference.target import ENSEMBLES, FUNNEL, Target
@@ -92,8 +99,8 @@ def _sample(target: Target, names: list[str], settings: Sampler, rng: Generator)
         if is_poor and is_first_stretch and restarts < MOST_RESTARTS and walkers.steps < settings.max_steps / 2:
             # The warm-up missed something that these draws have found. They become more warm-up.
             walkers.refit(latest, time / 2)
-            if should_split(walkers, time * run.thin):
-                walkers.split(latest, time / 2)
+            if is_worth_splitting(walkers, time * run.thin):
+                split(walkers, latest, time / 2)
             walkers.favour_local_moves()
             run = _Run(walkers, settings, len(names))
             restarts += 1

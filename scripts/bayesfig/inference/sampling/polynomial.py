@@ -1,6 +1,7 @@
 """A polynomial in a few coordinates, fitted to a function's gradients.
 
-    gradient(z) = Σ slopes_m · m(z),    value(z) = ∫₀¹ gradient(t·z) · z dt = Σ (slopes_m · z) · m(z) / (degree of m + 1)
+    gradient(z) = Σ slopes_m · m(z)
+    value(z) = ∫₀¹ gradient(t·z) · z dt = Σ (slopes_m · z) · m(z) / (degree of m + 1)
 
 The sums are over the monomials m of a lower degree than the polynomial's own. One gradient tells as much as a value for
 each coordinate would, and all the coordinates share one small problem of least squares.

@@ -1,11 +1,13 @@
 """Four ensembles of walkers, and the moves that they take.
 
-    step = an independent proposal, or else, with probability `local_share`, a local move
+    step = an independent proposal, or else, with the probability that its `regime` gives, a local move
 
 The first forgets the last position at once where the mixture fits, and crosses between modes. The second explores
 where the mixture does not fit. Walkers live in the warp's straightened coordinates, and report the target's.
 One emcee sampler (Foreman-Mackey, Hogg, Lang and Goodman 2013) moves all the ensembles, for speed.
 """
+
+from enum import Enum
 
 import emcee
 import numpy as np
@@ -18,8 +20,6 @@ from bayesfig.inference.sampling.mixture import Mixture
 from bayesfig.inference.sampling.warp import Quantiles, Warp, profile_quantiles, sample_quantiles
 from bayesfig.inference.target import ENSEMBLES, Target, guarded
 
-# The share of steps for whichever move does not do most of the work.
-MINOR_SHARE = 0.03
 # Below the first cost, an evaluation is cheaper than emcee's own work for a step. Above the second, it is all the time.
 CHEAP_COST = 1000
 HIGH_COST = 50_000
@@ -57,6 +57,23 @@ DIVERGENT_ENERGY = 1000
 TWISTER_WORDS = 624
 
 
+class Regime(Enum):
+    """How the two kinds of move share the work. Each value is the share of the steps that are local."""
+
+    NEARLY_NORMAL = 0.01
+    INDEPENDENT = 0.03
+    # Independent proposals for many steps share one call. Where calls are costly, this share is half the time.
+    BLENDED = 0.15
+    EVEN = 0.5
+    HAMILTONIAN = 0.97
+    APART = 1.0
+
+    @property
+    def needs_local_moves(self) -> bool:
+        """Whether independent proposals have been found wanting."""
+        return self not in (Regime.NEARLY_NORMAL, Regime.INDEPENDENT)
+
+
 def _walkers_per_ensemble(target: Target, ess: int) -> int:
     if len(target.modes) > ENSEMBLES:  # Each mode needs walkers of its own to learn its shape.
         return MANY_WALKERS
@@ -89,7 +106,7 @@ class Walkers:
         self.rng = rng
         self.count = ENSEMBLES * _walkers_per_ensemble(target, ess)
         self.steps = 0
-        self.local_share = MINOR_SHARE
+        self.regime = Regime.INDEPENDENT
         self.gradient_steps = FEWEST_GRADIENT_STEPS
         self.mixture = Mixture.at(target)
         self.is_split = False
@@ -130,9 +147,9 @@ class Walkers:
         """Roughly the operations in one step of one walker. A gradient costs about two evaluations."""
         evaluations = 1.0
         if self.target.gradient is not None:
-            evaluations += self.local_share * 2 * self.gradient_steps
+            evaluations += self.regime.value * 2 * self.gradient_steps
         if self.leading:
-            evaluations += self.local_share * LEADING_STEPS
+            evaluations += self.regime.value * LEADING_STEPS
         return evaluations * (self.target.cost + PROPOSING_COST * self.target.size)
 
     def _warped_log_density(self, points: Array) -> Array:
@@ -151,9 +168,8 @@ class Walkers:
         floors = np.array([mode.log_density for mode in modes])[labels]
         floors -= STRANDED_MARGIN + STRANDED_PER_COORDINATE * size
         points = self.mixture.draw_from(labels, self.rng)
-        if (
-            self.has_one_component
-        ):  # R-hat needs starts that are wider than the posterior. This adds one sd to the radius.
+        if self.has_one_component:
+            # R-hat needs starts that are wider than the posterior. This adds one sd to the radius.
             points += (points - centres) / np.sqrt(size)
         for _ in range(MOST_HALVINGS):
             values = self.log_density(points)
@@ -177,10 +193,10 @@ class Walkers:
     def advance(self, kept: int, thin: int = 1) -> Array:
         """Take `kept · thin` steps, and return the trace of every `thin`th."""
         size = self.target.size
-        independent_share = 1 - self.local_share
+        independent_share = 1 - self.regime.value
         expected_steps = round(kept * thin * independent_share)
         independence = moves.Independence(self.mixture, self.rng, expected_steps, self.batch_points)
-        weighted_moves = [(independence, independent_share), (self._local_move(), self.local_share)]
+        weighted_moves = [(independence, independent_share), (self._local_move(), self.regime.value)]
         sampler = _Sampler(self.count, size, self.log_density, moves=weighted_moves, vectorize=True)
         self.state.random_state = ("MT19937", self.rng.integers(2**32, size=TWISTER_WORDS), TWISTER_WORDS)
         states = sampler.sample(self.state, iterations=kept, thin_by=thin, store=False, skip_initial_state_check=True)
@@ -227,32 +243,30 @@ class Walkers:
         return Mixture([component.fit_tails(points)], np.ones(1))
 
     def split(self, trace: Array, time: float) -> None:
-        """Cut the mixture into pieces that follow a curved posterior. The arguments are those of `refit`.
-
-        Among many coordinates, only the skewed ones are cut, and they get a move of their own.
-        """
-        skewed = self.target.skewed
+        """Cut the mixture into pieces that follow a curved posterior. The arguments are those of `refit`."""
         points = self.straighten(trace).reshape(-1, self.target.size)
-        efficiency = _efficiency(trace, time)
-        can_lead = self.can_lead
+        self.mixture = self.mixture.split(points, _efficiency(trace, time), self.target.skewed, self.rng)
         self.is_split = True
-        if can_lead:
-            self.leading = self.mixture.marginal(skewed).split(points[:, :skewed], efficiency, skewed, self.rng)
-            return
-        self.mixture = self.mixture.split(points, efficiency, skewed, self.rng)
         self.gradient_steps = FEWEST_GRADIENT_STEPS
         self.favour_local_moves()
 
+    def lead(self, trace: Array, time: float) -> None:
+        """Cut up the mixture of the skewed coordinates alone, and give them a move of their own."""
+        skewed = self.target.skewed
+        points = self.straighten(trace).reshape(-1, self.target.size)[:, :skewed]
+        self.leading = self.mixture.marginal(skewed).split(points, _efficiency(trace, time), skewed, self.rng)
+        self.is_split = True
+
     @property
     def can_lead(self) -> bool:
-        """Whether a move of the skewed coordinates alone would help, and has yet to be tried."""
-        is_hamiltonian = self.target.gradient is not None and self.local_share > MINOR_SHARE
+        """Whether the skewed coordinates are few among many, so that `lead` would do better than `split`."""
+        is_hamiltonian = self.target.gradient is not None and self.regime.needs_local_moves
         has_few_skewed = 0 < self.target.skewed <= min(MOST_LEADING, self.target.size / COORDINATES_PER_LEADING)
-        return is_hamiltonian and has_few_skewed and self.has_one_component and not self.is_split
+        return is_hamiltonian and has_few_skewed and self.has_one_component
 
     def favour_local_moves(self) -> None:
         """Let the local move do the work, or half of it if it is a random walk or there are several components."""
         if self.target.gradient is not None and self.has_one_component:
-            self.local_share = 1 - MINOR_SHARE
+            self.regime = Regime.HAMILTONIAN
         else:
-            self.local_share = 0.5
+            self.regime = Regime.EVEN

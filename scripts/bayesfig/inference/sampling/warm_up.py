@@ -11,7 +11,7 @@ import numpy as np
 
 from bayesfig.core.arrays import Array
 from bayesfig.inference.sampling.coverage import cover_neglected_mass
-from bayesfig.inference.sampling.walkers import MINOR_SHARE, Walkers
+from bayesfig.inference.sampling.walkers import FEWEST_GRADIENT_STEPS, Regime, Walkers
 from bayesfig.inference.target import evaluate_stack
 
 # The first round's steps, and the least by which a round is longer than the last.
@@ -30,21 +30,23 @@ TRIAL_ROUND = 8
 MOST_TRIAL_ROUNDS = 8
 # A correlation time past this is poor, even in the first round, before anything has been fitted.
 POOR_TIME = 6
-# The skewed coordinates lag if their correlation time is this many times that of a typical coordinate.
-LAGGING = 1.6
+# One round is enough if it has a shorter correlation time than the first, and its refit a shorter holding time than
+# the second: at least four steps in five then forget the start. Each extra step of holding adds the third to the time.
+NEARLY_NORMAL_TIME = 1.8
+NEARLY_NORMAL_HOLDING_TIME = 1.22
+TIME_PER_HOLDING = 2
 # Past this mean holding time, independent proposals can reach the ESS and still leave a far tail too thin.
 LONGEST_HOLDING_TIME = 1.45
 # In hundreds of coordinates, a refit flatters itself at the walkers' own positions. So it is not believed after a
 # round, other than the first, in which fewer than this share of the steps moved a walker.
 FEWEST_MOVED = 0.45
-# Independent proposals for many steps share one call. Where calls are costly, local moves get only this share of the
-# steps, which is about half the time, unless the holding time or the correlation time is past the second number.
-BLENDED_SHARE = 0.15
+# Where calls are costly, the moves are blended unless the holding time or the correlation time is past this.
 LONGEST_BLENDED_TIME = 15
 # A chance of acceptance is estimated from a few hundred proposals, so it cannot be told from zero below this.
 LEAST_CHANCE = 1e-3
-# Below this acceptance, a Hamiltonian path gets more steps.
+# A Hamiltonian path gets more steps below the first acceptance. Above the second, it gets fewer.
 LEAST_ACCEPTANCE = 0.72
+MOST_ACCEPTANCE = 0.93
 MOST_GRADIENT_STEPS = 16
 # A mean is drifting if it moves by this many standard errors, which none of a thousand would by chance.
 DRIFT_ERRORS = 4.5
@@ -74,6 +76,7 @@ def warm_up(walkers: Walkers, most_steps: int) -> float:
         if last_step - walkers.steps < 2 * TRIAL_ROUND or not cover_neglected_mass(walkers):
             break
         time = _adapt(walkers, last_step)
+    _drop_gradient_steps(walkers)
     return time
 
 
@@ -87,14 +90,17 @@ def _adapt(walkers: Walkers, last_step: int) -> float:
             break
         thin = 1 + length // MOST_STEPS_KEPT
         trace = walkers.advance(length // thin, thin)
-        times = thin * correlation_times(walkers.straighten(trace))
-        time = min(times.max(), last_step)
+        time = min(thin * correlation_times(walkers.straighten(trace)).max(), last_step)
         walkers.refit(trace[1:], time / thin)
+        if walkers.steps == SHORTEST_ROUND and time < NEARLY_NORMAL_TIME:
+            holding_time = _holding_time(walkers, trace)
+            if holding_time < NEARLY_NORMAL_HOLDING_TIME:
+                walkers.regime = Regime.NEARLY_NORMAL
+                return TIME_PER_HOLDING * (holding_time - 1) + 1
         can_judge = thin == 1 and (number > 0 or time > POOR_TIME)
-        lags = walkers.can_lead and times[: walkers.target.skewed].max() > LAGGING * np.median(times)
         retuned = can_judge and _retune(walkers, trace)
-        if lags or (not retuned and length >= TIMES_TO_SPLIT * time and should_split(walkers, time)):
-            walkers.split(trace[1:], time / thin)
+        if not retuned and length >= TIMES_TO_SPLIT * time and is_worth_splitting(walkers, time):
+            split(walkers, trace[1:], time / thin)
             retuned = True
         if number > 0 and length >= TIMES_TO_FORGET * time and not retuned and not _is_drifting(trace):
             break
@@ -105,20 +111,27 @@ def _adapt(walkers: Walkers, last_step: int) -> float:
     return float(time)
 
 
-def should_split(walkers: Walkers, time: float) -> bool:
+def is_worth_splitting(walkers: Walkers, time: float) -> bool:
     """Return whether the walkers are slow even with local moves, in a way that more components may mend."""
-    has_tried_local_moves = walkers.local_share > MINOR_SHARE
-    return time > POOR_TIME and has_tried_local_moves and walkers.target.skewed > 0 and not walkers.is_split
+    return time > POOR_TIME and walkers.regime.needs_local_moves and walkers.target.skewed > 0 and not walkers.is_split
+
+
+def split(walkers: Walkers, trace: Array, time: float) -> None:
+    """Cut up the mixture, or among many coordinates only that of the skewed ones. See `Walkers.refit`."""
+    if walkers.can_lead:
+        walkers.lead(trace, time)
+    else:
+        walkers.split(trace, time)
 
 
 def _fit_modes_apart(walkers: Walkers) -> None:
     """Learn each mode's shape by local moves alone. A mode that is poorly proposed would lose its walkers for good."""
-    walkers.local_share = 1.0
+    walkers.regime = Regime.APART
     for _ in range(ROUNDS_APART):
         trace = walkers.advance(TRIAL_ROUND)
         walkers.refit(trace, TRIAL_ROUND)
         _add_gradient_steps(walkers)
-    walkers.local_share = MINOR_SHARE
+    walkers.regime = Regime.INDEPENDENT
 
 
 def _is_drifting(trace: Array) -> bool:
@@ -130,10 +143,10 @@ def _is_drifting(trace: Array) -> bool:
 
 def _retune(walkers: Walkers, trace: Array) -> bool:
     """Change the moves if they work poorly, and return whether they changed."""
-    if walkers.local_share == BLENDED_SHARE and correlation_times(trace).max() > LONGEST_BLENDED_TIME:
+    if walkers.regime is Regime.BLENDED and correlation_times(trace).max() > LONGEST_BLENDED_TIME:
         walkers.favour_local_moves()
         return True
-    if walkers.local_share > MINOR_SHARE:
+    if walkers.regime.needs_local_moves:
         return _add_gradient_steps(walkers)
     holding_time = _holding_time(walkers, trace)
     moved = np.mean(np.diff(trace[:, :, 0], axis=0) != 0)
@@ -142,7 +155,7 @@ def _retune(walkers: Walkers, trace: Array) -> bool:
     if holding_time <= LONGEST_HOLDING_TIME:
         return False
     if walkers.target.has_costly_calls and holding_time < LONGEST_BLENDED_TIME:
-        walkers.local_share = BLENDED_SHARE
+        walkers.regime = Regime.BLENDED
     else:
         walkers.favour_local_moves()
     return True
@@ -157,6 +170,12 @@ def _add_gradient_steps(walkers: Walkers) -> bool:
     more = (walkers.gradient_steps + 1) // 2
     walkers.gradient_steps = min(walkers.gradient_steps + more, MOST_GRADIENT_STEPS)
     return True
+
+
+def _drop_gradient_steps(walkers: Walkers) -> None:
+    """Take back the last steps that were added if nearly every path is accepted, as when the fit has since improved."""
+    if walkers.regime is Regime.HAMILTONIAN and walkers.path_acceptance > MOST_ACCEPTANCE:
+        walkers.gradient_steps = max(2 * walkers.gradient_steps // 3, FEWEST_GRADIENT_STEPS)
 
 
 def _holding_time(walkers: Walkers, trace: Array) -> float:

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from bayesfig.inference.sampling import ensemble
 from bayesfig.models.regression import density
+from bayesfig.models.regression.accelerated import pooling
 from bayesfig.models.regression.accelerated import target as accelerated
 from bayesfig.models.regression.families import FAMILIES
 from bayesfig.models.regression.terms.smooth import Smooth
@@ -76,6 +77,21 @@ COMBINED = {
 @pytest.mark.parametrize("name", COMBINED)
 def test_features_in_combination(name):
     assert_is_accelerated_exactly(COMBINED[name], rows=90)
+
+
+MANY_LEVELS = {
+    "nested": {"formula": "y ~ x + (1|h/many)", "family": "poisson"},
+    "crossed": {"formula": "y ~ x + (1|h) + (1|g) + (1|many)", "family": "student_t", "priors": {"x": "gamma(2, 2)"}},
+    "slopes": {"formula": "y ~ s(z, k=4) + (x|many)", "family": "bernoulli"},
+    "separate slopes": {"formula": "y ~ 0 + (x||many)", "family": "negative_binomial"},
+    "two predictors": COMBINED["groups in two predictors"],
+}
+
+
+@pytest.mark.parametrize("name", MANY_LEVELS)
+def test_groupings_of_many_levels_which_come_last(name, monkeypatch):
+    monkeypatch.setattr(pooling, "MANY_LEVELS", 4)
+    assert_is_accelerated_exactly(MANY_LEVELS[name], rows=90)
 
 
 def test_the_frame_that_several_modes_share():

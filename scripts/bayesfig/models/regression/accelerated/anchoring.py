@@ -145,12 +145,17 @@ def _fisher_scoring(working: WorkingDensity, coefficients: Array, given: Given) 
 
 
 def _skewed_stages(layout: Layout) -> list[int]:
-    """Return the stages of groups' effects, but for those in a predictor to which noise is added, which has no skew."""
+    """Return the stages of groups' effects, but for those in a predictor to which noise is added, which has no skew.
+
+    Where groups are nested, the inner ones alone are skewed. Their δ includes the outer ones' effects.
+    """
     has_noise = layout.structure.family.residual_scale is not None
     stages = []
     for index, stage in enumerate(layout.pooling.stages):
         vector = layout.pooling.vectors[stage.sds.start]
-        if vector.members is not None and not (has_noise and vector.predictor == 0):
+        if vector.members is None or (has_noise and vector.predictor == 0):
+            continue
+        if not any(vector.contains(other) for other in layout.pooling.vectors):
             stages.append(index)
     return stages
 

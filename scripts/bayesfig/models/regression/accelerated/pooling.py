@@ -26,7 +26,7 @@ from bayesfig.models.regression.triangles import Cholesky
 from bayesfig.stats.distributions import Distribution, lkj
 
 # From this many levels on, the data pin a term's variance down well enough for it to come after the fixed effects.
-MANY_LEVELS = int(__import__("os").environ.get("ML",100))
+MANY_LEVELS = 100
 # A step along the imaginary axis gives a derivative with no cancellation, however small (Squire and Trapp 1998).
 COMPLEX_STEP = 1e-100
 # If the earlier columns leave less than this share of a column's variance, the inverse of the covariance is mostly
@@ -50,6 +50,15 @@ class Vector:
         if self.members is None:
             return 1.0
         return float(np.sqrt(np.mean(self.matrix**2))) or 1.0
+
+    def contains(self, other: "Vector") -> bool:
+        """Return whether both are the same column's effects, and this one's groups are made of the other's smaller."""
+        if self.members is None or other.members is None or self.predictor != other.predictor:
+            return False
+        parents = np.zeros(other.span.stop - other.span.start, int)
+        parents[other.members] = self.members
+        is_nested = len(parents) > self.span.stop - self.span.start and (parents[other.members] == self.members).all()
+        return bool(is_nested) and np.array_equal(self.matrix, other.matrix)
 
 
 @dataclass(frozen=True)

@@ -2,17 +2,19 @@
 
 A run of zeros is a low mean, or a high zi. Rows far from the line are a wrong line, or a large sigma. So the other
 predictors' fixed effects are scattered, which says which rows to believe. The first predictor is fitted to those rows,
-and then all the predictors are improved together, for all the starts at once.
+and then all the predictors are improved together, for all the starts at once. Those that come back are dropped.
 """
 
 import numpy as np
 
 from bayesfig.core.arrays import Array, Generator
+from bayesfig.inference.search import SAME_MODE
 from bayesfig.inference.target import evaluate_stack, guarded
 from bayesfig.models.regression.accelerated.anchoring import AnchoredMode
 from bayesfig.models.regression.accelerated.layout import Given, Layout
 from bayesfig.models.regression.accelerated.likelihood import Likelihood
 from bayesfig.models.regression.accelerated.working import WorkingDensity
+from bayesfig.models.regression.families.zeros import HU
 
 # Each ensemble's starts come in opposite pairs. It has a pair for each coefficient that is scattered, up to a limit.
 MOST_PAIRS = 6
@@ -36,6 +38,12 @@ def rival_positions(layout: Layout) -> Array:
     return positions[positions >= layout.bounded_count]
 
 
+def can_be_traded(layout: Layout) -> bool:
+    """Return whether another predictor can explain the same rows as the first. That of a hurdle never can."""
+    parameters = [predictor.parameter for predictor in layout.structure.predictors[1:]]
+    return rival_positions(layout).size > 0 and parameters != [HU.name]
+
+
 def between_predictors(origin: AnchoredMode, streams: list[Generator]) -> Array:
     """Return working points (start, coordinate) at which the predictors share the data out in other ways."""
     working = origin.density.working
@@ -48,7 +56,12 @@ def between_predictors(origin: AnchoredMode, streams: list[Generator]) -> Array:
         coefficients = ascent.step(coefficients, [0])
     for _ in range(JOINT_STEPS):
         coefficients = ascent.step(coefficients, list(range(len(layout.designs))))
-    return working.join(coefficients, np.repeat(scales, len(coefficients), axis=1))
+        points = working.join(coefficients, np.repeat(scales, len(coefficients), axis=1))
+        is_away = origin.distances(points) > SAME_MODE
+        coefficients = coefficients[is_away]
+        if not is_away.any():
+            break
+    return points[is_away]
 
 
 def _scatter(working: WorkingDensity, rng: Generator) -> Array:

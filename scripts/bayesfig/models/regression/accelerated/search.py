@@ -57,7 +57,7 @@ class _Search:
             if layout.fixed_positions[0].size:
                 self._climb_those_apart(subsets.from_subsets(origin, streams), SHALLOWEST_VALLEY)
             self._climb_those_apart(self._likely(starts.through_outliers(origin), origin), CROSSABLE_VALLEY)
-        if rivals.rival_positions(layout).size:
+        if rivals.can_be_traded(layout):
             self._climb_those_apart(self._likely(rivals.between_predictors(origin, streams), origin), SHALLOWEST_VALLEY)
         heavy_priors = len(starts.heavy_tailed_priors(layout))
         if heavy_priors > FEW_PRIORS:

@@ -19,7 +19,7 @@ from bayesfig.models.regression.noise import why_no_peak
 from bayesfig.models.regression.structure import Structure
 
 # With fewer scores of large stages than this, a dense proposal costs little more, and fits better.
-FEWEST_SEPARATE = int(__import__("os").environ.get("FS",200))
+FEWEST_SEPARATE = 200
 
 
 def build_target(structure: Structure, rng: Generator) -> Target | None:

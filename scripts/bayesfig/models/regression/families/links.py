@@ -104,6 +104,6 @@ CLOGLOG = Link(
 # A linear predictor can leave the range of these parameters. It then stands for the nearer end of that range.
 POSITIVE_IDENTITY = Link("", np.asarray, _held_positive, (0.0, inf), modest_change=0.0, has_walls=True)
 CHANCE_IDENTITY = Link("", np.asarray, _held_to_a_chance, CHANCE, modest_change=0.25, has_walls=True)
-CHANCE_LOG = Link("log", np.log, _exp_held_to_a_chance, CHANCE, modest_change=1.0, ratio=N_("risk ratio"), has_walls=True)
+CHANCE_LOG = Link("log", np.log, _exp_held_to_a_chance, CHANCE, 1.0, ratio=N_("risk ratio"), has_walls=True)
 
 KEYS = ("identity", "log", "logit", "probit", "cloglog")

@@ -114,6 +114,10 @@ class PredictedSigmaKernel(Kernel):
         z, inverse_scale = _standardised(etas, rows)
         return [weighted(z * inverse_scale, rows), weighted(z * z - 1, rows)], np.zeros(auxiliary.shape)
 
+    def own_information(self, etas: Etas, auxiliary: Array, rows: Observations) -> Array:
+        z, inverse_scale = _standardised(etas, rows)
+        return weighted(np.array([inverse_scale * inverse_scale, 2 * z * z]), rows)
+
 
 class PredictedSigmaStudentKernel(Kernel):
     """A row adds what it does in `StudentTKernel`, but log(sigma) is predicted."""
@@ -136,6 +140,13 @@ class PredictedSigmaStudentKernel(Kernel):
         pull = (nu + 1) * z / (nu + z * z)
         in_nu = (row_total(pull * z, rows) / nu - _total_of_log1p(z * z / nu, rows)) / 2
         return [weighted(pull * inverse_scale, rows), weighted(pull * z - 1, rows)], in_nu[None]
+
+    def own_information(self, etas: Etas, auxiliary: Array, rows: Observations) -> Array:
+        (nu,) = auxiliary
+        z, inverse_scale = _standardised(etas, rows)
+        squares = z * z
+        bend = (nu + 1) / (nu + squares) ** 2
+        return weighted(np.array([bend * (nu - squares) * inverse_scale**2, bend * squares * (2 * nu)]), rows)
 
     def normaliser(self, auxiliary: Array) -> Array:
         return self.count * _log_peak(auxiliary[0])

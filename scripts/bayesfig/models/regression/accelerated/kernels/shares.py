@@ -16,6 +16,10 @@ LEAST_FOR_STIRLING = 8
 class BetaKernel(Kernel):
     """A row adds (a - 1) · log(y) + (b - 1) · log(1 - y) - log B(a, b), where a + b = phi and a / b = exp(eta)."""
 
+    @property
+    def relative_cost(self) -> int:
+        return 14
+
     def quick_total(self, etas: Etas, auxiliary: Array, rows: Observations) -> Array:
         (phi,) = auxiliary
         odds = np.exp(etas[0], out=etas[0])
@@ -41,7 +45,7 @@ class BetaBinomialKernel(Kernel):
 
     @property
     def relative_cost(self) -> int:
-        return 20
+        return 26
 
     def quick_total(self, etas: Etas, auxiliary: Array, rows: Observations) -> Array:
         (phi,) = auxiliary
@@ -56,6 +60,15 @@ class BetaBinomialKernel(Kernel):
         total = row_total(logs, rows) - repeats @ (_log_gamma(phi + sizes[:, None]) - gammaln(phi))
         total += row_total(gammaln(rows.size + 1) - gammaln(rows.y + 1) - gammaln(failures + 1), rows)
         return np.where(phi < LARGEST_FOR_LOG_GAMMA, total, np.nan)
+
+    def scores(self, etas: Etas, auxiliary: Array, rows: Observations) -> tuple[Etas, Array]:
+        (phi,) = auxiliary
+        a = phi * logistic(etas[0])
+        b = phi * logistic(-etas[0])
+        in_a = digamma(a + rows.y) - digamma(a)
+        in_b = digamma(b + (rows.size - rows.y)) - digamma(b)
+        in_phi = row_total((a * in_a + b * in_b) / phi - digamma(phi + rows.size) + digamma(phi), rows)
+        return [weighted(a * b / phi * (in_a - in_b), rows)], in_phi[None]
 
 
 def _log_gamma(x: Array) -> Array:

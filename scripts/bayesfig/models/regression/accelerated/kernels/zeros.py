@@ -25,6 +25,10 @@ class ZerosKernel(Kernel, ABC):
         if self._count_scalars.stop:
             self._base = NegativeBinomialKernel(layout)
 
+    @property
+    def relative_cost(self) -> int:
+        return 4 + self._base.relative_cost
+
     @abstractmethod
     def _extra(self, eta: Array, zeta: Array, scalars: Array, rows: Observations) -> Array:
         """Return what the subclass adds, as (point,)."""
