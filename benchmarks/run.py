@@ -75,8 +75,10 @@ def main() -> None:
         if "scaling" in parts:
             show(pipeline.scaling(next(folders)))
         if "kinds" in parts:
-            show(kinds.each_kind(folder := next(folders)))
-            show(kinds.each_command(folder))
+            projects = kinds.projects(next(folders))
+            show(kinds.each_kind(projects))
+            show(kinds.each_command(projects))
+            show(kinds.each_call(projects))
 
 
 if __name__ == "__main__":
