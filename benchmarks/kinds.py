@@ -40,7 +40,7 @@ class Size:
     marbles: int
 
     def data(self) -> pd.DataFrame:
-        """Return the columns as y, x, z, f and g, with the numbers standardised and the outcome also cut in two ways."""
+        """Return the columns as y, x, z, f and g, with standardised numbers, and the outcome cut in two ways."""
         frame = regressions.public(self.source)[self.columns].set_axis(list("yxzfg"), axis=1)
         numbers = frame[["y", "x", "z"]]
         frame[numbers.columns] = ((numbers - numbers.mean()) / numbers.std()).round(4)

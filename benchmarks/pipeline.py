@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from statistics import median
 
@@ -130,7 +130,8 @@ def million_rows(folder: Path) -> dict:
     return _row(task, "reading it with pandas", *times, "≤ 10")
 
 
-def scaling(folder: Path) -> list[dict]:
+def scaling(folder: Path) -> Iterator[dict]:
+    """Yield how the time and the memory of a whole build grow, start-up included."""
     posterior = {"kind": "posterior", "model": "m"}
 
     def sweep(points: int) -> dict:
@@ -142,22 +143,20 @@ def scaling(folder: Path) -> list[dict]:
 
     line = {"kind": "regression", "model": "m"}
     grown = {
-        "Rows (bernoulli), 3,000 to 30,000": lambda n: (Case("bernoulli", 3000 * n, 5), {"f": posterior}, {}),
-        "Figures, 10 to 100": lambda n: (Case("gaussian", 50, 1), {f"f{i}": posterior for i in range(10 * n)}, {}),
-        "Groups, 40 to 400": lambda n: (Case("poisson", 4000, 2, (40 * n,)), {"f": posterior}, {}),
-        "Sweep points, 100 to 1,000": lambda n: (Case("gaussian", 50, 1), {}, sweep(100 * n)),
-        "Students, 10 to 100": lambda n: (Case("gaussian", 500, 1), {"f": line}, exercise(10 * n)),
+        "Rows, 30,000 to 300,000": lambda n: (Case("bernoulli", 30_000 * n, 5), {"f": posterior}, {}),
+        "Levels of 10 rows, 500 to 5,000": lambda n: (Case("poisson", 5000 * n, 2, (500 * n,)), {"f": posterior}, {}),
+        "Figures, 30 to 300": lambda n: (Case("gaussian", 50, 1), {f"f{i}": posterior for i in range(30 * n)}, {}),
+        "Sweep points, 200 to 2,000": lambda n: (Case("gaussian", 50, 1), {}, sweep(200 * n)),
+        "Students, 30 to 300": lambda n: (Case("gaussian", 500, 1), {"f": line}, exercise(30 * n)),
     }
-    rows = []
     for name, make in grown.items():
-        sizes = [make(factor) for factor in (1, 10)]
         small, large = (
-            from_nothing(project(folder, case, figures, **more), memory=True) for case, figures, more in sizes
+            from_nothing(project(folder, case, figures, style={"formats": ["png"]}, **more), memory=True)
+            for case, figures, more in map(make, (1, 10))
         )
         times = {"Before (s)": round(small.seconds, 1), "After (s)": round(large.seconds, 1)}
         ratios = {
             "Time ratio": round(large.seconds / small.seconds, 1),
             "Memory ratio": round(large.megabytes / small.megabytes, 1),
         }
-        rows.append({"Ten times the": name} | times | ratios)
-    return rows
+        yield {"Ten times the": name} | times | ratios

@@ -23,3 +23,20 @@ def test_a_fine_grid_skips_points_only_where_the_density_is_smooth(log_density, 
     logs = grid._fine_logs(counted, axes)
     assert (sum(counts) < 601**2 / 3) == is_interpolated
     assert np.exp(logs) == pytest.approx(np.exp(log_density(axes[:, :1], axes[:, 1])), abs=1e-6)
+
+
+@pytest.mark.parametrize(("kink", "is_enough"), [(0, True), (1, False)])
+def test_the_grid_that_found_the_tails_is_enough_for_a_very_smooth_density(kink, is_enough):
+    axes = np.linspace([-6, -5], [6, 7], 601)
+    counts = []
+
+    def log_density(x, y):
+        return -(x**2 + y**2 + x * y) / 2 - x**4 / 50 - kink * np.abs(x - 0.013)
+
+    def counted(points):
+        counts.append(len(points))
+        return log_density(*points.T)
+
+    logs = grid._fine_logs(counted, axes, log_density(axes[::4, :1], axes[::4, 1]))
+    assert (not counts) == is_enough
+    assert np.exp(logs) == pytest.approx(np.exp(log_density(axes[:, :1], axes[:, 1])), abs=1e-6)

@@ -80,9 +80,11 @@ def _laid_over(target: Target) -> tuple["_Mesh", Array, Array]:
     """Return a mesh that reaches a posterior's tails, its t as (point, parameter), and the mass of each cell."""
     mesh = _Mesh(target)
     points = POINTS[target.size]
-    mesh.widen_to_the_tails(points // COARSENING)
+    coarse: Array | None = mesh.widen_to_the_tails(points // COARSENING + 1)
+    if len(target.modes) > 1:  # One of them may be narrow enough to lie between the coarse points.
+        coarse = None
     t = mesh.spaced(points)
-    masses = _masses(_fine_logs(target.log_density, mesh.free(t)), np.cosh(t))
+    masses = _masses(_fine_logs(target.log_density, mesh.free(t), coarse), np.cosh(t))
     _require_resolved(masses)
     return mesh, t, masses
 
@@ -94,21 +96,27 @@ def _points_at(axes: Array, cells: Array) -> Array:
     return np.take_along_axis(axes, indices, axis=0)
 
 
-def _fine_logs(log_density: Batched, axes: Array) -> Array:
-    """Return what `_logs` does, but from every second point alone if the log density is smooth at that spacing.
+def _fine_logs(log_density: Batched, axes: Array, coarse: Array | None = None) -> Array:
+    """Return what `_logs` does, but by interpolation from as few points as the log density is smooth at.
 
-    It is taken to be smooth if every fourth point predicts every second.
+    `coarse` is the log density at every fourth point, if that is known and may be enough.
     """
     if axes.shape[1] > 1:
+        if coarse is not None and _is_smooth(coarse):
+            return _with_midpoints(_with_midpoints(coarse))
         halved = _logs(log_density, axes[::2])
-        quartered = halved[(slice(None, None, 2),) * halved.ndim]
-        with np.errstate(all="ignore"):
-            densities = np.exp(halved - halved.max())
-            predicted = np.exp(_with_midpoints(quartered) - halved.max())
-        is_smooth = np.abs(predicted - densities).sum() < MISPLACED_MASS * densities.sum()
-        if is_smooth and np.isfinite(halved).all():
+        if _is_smooth(halved):
             return _with_midpoints(halved)
     return _logs(log_density, axes)
+
+
+def _is_smooth(logs: Array) -> bool:
+    """Return whether every second point along each axis predicts the others."""
+    halved = logs[(slice(None, None, 2),) * logs.ndim]
+    with np.errstate(all="ignore"):
+        densities = np.exp(logs - logs.max())
+        predicted = np.exp(_with_midpoints(halved) - logs.max())
+    return bool(np.isfinite(logs).all() and np.abs(predicted - densities).sum() < MISPLACED_MASS * densities.sum())
 
 
 def _with_midpoints(values: Array) -> Array:
@@ -169,15 +177,16 @@ class _Mesh:
         """Return t from end to end, as (point, parameter)."""
         return np.linspace(self.ends[0], self.ends[1], points)
 
-    def widen_to_the_tails(self, points: int) -> None:
-        """Move each end outwards until it holds next to no mass."""
+    def widen_to_the_tails(self, points: int) -> Array:
+        """Move each end outwards until it holds next to no mass, and return the log density on that last grid."""
         for _ in range(MOST_WIDENINGS):
             t = self.spaced(points)
-            masses = _masses(_logs(self.log_density, self.free(t)), np.cosh(t))
+            logs = _logs(self.log_density, self.free(t))
+            masses = _masses(logs, np.cosh(t))
             margins = np.column_stack(_margins(masses))
             too_near = margins[[0, -1]] >= TAIL_MASS
             if not too_near.any():
-                return
+                return logs
             self.ends[too_near] += np.sign(self.ends[too_near])
         raise UserError("the posterior does not fall off in its tails, so it is improper. Add a prior or bounds")
 

@@ -1,5 +1,6 @@
 """Summaries of a model's predictions, with a row for each row of a table."""
 
+from hashlib import sha256
 from typing import Literal
 
 import numpy as np
@@ -44,11 +45,15 @@ def prediction_table(
         return forecast.simulated(values, rng)
 
     rows = []
+    summarised: dict[bytes, list[float]] = {}  # Rows with the same predictors have the same draws.
     for start in range(0, len(table), ROWS_AT_ONCE):
-        for draws in predict(table.take(slice(start, start + ROWS_AT_ONCE))).T:
-            marginal = summaries.of_draws("the prediction", draws)
-            region = marginal.interval(fit.interval)
-            rows.append([marginal.mean, marginal.median, region.lower, region.upper])
+        for draws in np.ascontiguousarray(predict(table.take(slice(start, start + ROWS_AT_ONCE))).T):
+            key = sha256(draws).digest()
+            if key not in summarised:
+                marginal = summaries.of_draws("the prediction", draws)
+                region = marginal.interval(fit.interval)
+                summarised[key] = [marginal.mean, marginal.median, region.lower, region.upper]
+            rows.append(summarised[key])
     if not by_category:
         return pd.DataFrame(rows, index, columns=COLUMNS, dtype=float)
 

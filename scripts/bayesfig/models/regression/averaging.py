@@ -5,6 +5,7 @@ In each linear predictor the unknown effects are normal, so their sum is one nor
 
 from collections.abc import Callable, Sequence
 from math import ceil
+from operator import mul
 
 import numpy as np
 
@@ -24,6 +25,8 @@ FEWEST_NODES = 4
 NODES_PER_SD = 8
 # An outcome's mean can grow so fast with its scale that far nodes would swamp the sum. These reach 4.5 sds.
 MOST_NODES_OF_A_SCALE = 9
+# A block of this many cells stays in the processor's cache from one node to the next.
+CELLS_AT_ONCE = 16_000
 # A second difference of a linear function is within a few roundings of zero, as a share of its terms.
 ROUNDING_ERROR = 8 * np.finfo(float).eps
 
@@ -31,26 +34,35 @@ ROUNDING_ERROR = 8 * np.finfo(float).eps
 def over_groups(statistic: Statistic, rows: Structure, values: Values, group: Group) -> Array:
     """Return a statistic of each row, in the typical group or averaged over groups where its own is unknown."""
     etas = rows.etas(values)
-
-    def moved(steps: dict[int, Array]) -> Array:
-        shifted = [eta + steps.get(index, 0.0) for index, eta in enumerate(etas)]
-        return statistic(*rows.arguments(shifted, values))
-
-    typical = moved({})
+    result = statistic(*rows.arguments(etas, values))
     if group == "typical":
-        return typical
+        return result
     sds = {}
     for index, predictor in enumerate(rows.predictors):
         sd = np.sqrt(predictor.unknown_variance(values))
         if np.any(sd):
             sds[index] = sd
-    if all(_is_linear(typical, moved({index: sd}), moved({index: -sd})) for index, sd in sds.items()):
-        return typical
+
+    def moved(scores: dict[int, float], draws: slice) -> Array:
+        shifted = [eta[:, draws] for eta in etas]
+        for index, score in scores.items():
+            shifted[index] = shifted[index] + score * sds[index][:, draws]
+        return statistic(*rows.arguments(shifted, {name: each[draws] for name, each in values.items()}))
+
+    def is_linear(index: int, draws: slice) -> bool:
+        return _is_linear(result[..., draws], moved({index: 1}, draws), moved({index: -1}, draws))
+
+    row_count, draw_count = etas[0].shape
+    step = ceil(CELLS_AT_ONCE / max(row_count, 1))
+    blocks = [slice(start, start + step) for start in range(0, draw_count, step)]
+    if all(is_linear(index, draws) for index in sds for draws in blocks):
+        return result
 
     points, weights = normal_rule(tuple(_node_count(rows, index, sd) for index, sd in sds.items()))
-    total = np.zeros_like(typical)
-    for point, weight in zip(points, weights, strict=True):
-        total += weight * moved({index: score * sd for (index, sd), score in zip(sds.items(), point, strict=True)})
+    total = np.empty_like(result)
+    for draws in blocks:
+        at_points = (moved(dict(zip(sds, point, strict=True)), draws) for point in points)
+        total[..., draws] = sum(map(mul, weights, at_points))
     return total
 
 

@@ -72,6 +72,15 @@ def estimate(ordered: Array, bounds: tuple[float, float], stretch: Stretch, ess:
     return DensityCurve(x, y / np.trapezoid(y, x), curve.valleys)
 
 
+def is_plainly_unimodal(ordered: Array, bounds: tuple[float, float], stretch: Stretch, ess: float) -> bool:
+    """Return True only if `estimate` would find no valley. It takes a third of the time."""
+    if _is_u_shaped(ordered, bounds, ess):
+        return False
+    stretched = stretch.apply(ordered)
+    bandwidth = _bandwidth_factor(ess) * _spread(stretched)
+    return not _Kernel(stretched, stretch.apply(np.array(bounds)), bandwidth, ess).valleys()
+
+
 def _is_u_shaped(ordered: Array, bounds: tuple[float, float], ess: float) -> bool:
     """Return whether each half of a bounded range is densest at its bound, and clearly denser there than between."""
     if not np.isfinite(bounds).all():
@@ -88,7 +97,7 @@ def _smooth_u(ordered: Array, bounds: tuple[float, float], ess: float) -> Densit
     """Smooth a U on the scale of the arcsine, where the kernel narrows towards both ends."""
     low, high = bounds
     angles = np.arccos(np.clip(1 - 2 * (ordered - low) / (high - low), -1, 1))
-    curve = _smooth(angles, np.array([0, np.pi]), BANDWIDTH_FACTOR * ess ** (-1 / 9) * angles.std(), ess)
+    curve = _Kernel(angles, np.array([0, np.pi]), _bandwidth_factor(ess) * angles.std(), ess).curve()
     x = low + (high - low) * (1 - np.cos(curve.x)) / 2
     x[[0, -1]] = bounds
     slopes = (high - low) / 2 * np.sin(np.clip(curve.x, U_CUT, np.pi - U_CUT))
@@ -129,45 +138,57 @@ def _spread(ordered: Array) -> float:
     return min(sd, quartile_range / NORMAL_QUARTILE_RANGE)
 
 
+def _bandwidth_factor(ess: float) -> float:
+    return BANDWIDTH_FACTOR * ess ** (-1 / 9)
+
+
 def _smooth_each_mode(ordered: Array, bounds: Array, ess: float) -> DensityCurve:
     """Smooth sorted draws with a bandwidth that suits their narrowest mode."""
-    factor = BANDWIDTH_FACTOR * ess ** (-1 / 9)
+    factor = _bandwidth_factor(ess)
     spread = _spread(ordered)
-    curve = _smooth(ordered, bounds, factor * spread, ess)
+    curve = _Kernel(ordered, bounds, factor * spread, ess).curve()
     if not curve.valleys:
         return curve
     modes = np.split(ordered, np.searchsorted(ordered, curve.x[curve.valleys]))
     narrowest = min(_spread(mode) for mode in modes if len(mode))
-    return _smooth(ordered, bounds, factor * max(narrowest, NARROWEST_MODE * spread), ess)
+    return _Kernel(ordered, bounds, factor * max(narrowest, NARROWEST_MODE * spread), ess).curve()
 
 
-def _smooth(ordered: Array, bounds: Array, bandwidth: float, ess: float) -> DensityCurve:
-    """Return the smoothed count of sorted draws in each bin, at the bins' middles and at the two ends."""
-    low = max(ordered[0] - MARGIN * bandwidth, bounds[0])
-    high = min(ordered[-1] + MARGIN * bandwidth, bounds[1])
-    edges = np.linspace(low, high, BINS + 1)
-    counts = _binned(ordered, edges)
+class _Kernel:
+    """A Gaussian kernel over the bins of some sorted draws."""
 
-    bandwidth_in_bins = max(bandwidth / (edges[1] - edges[0]), 0.5)
-    reach = int(KERNEL_REACH * bandwidth_in_bins) + 1
-    offsets = np.arange(-reach, reach + 1) / bandwidth_in_bins
-    kernel = np.exp(-(offsets**2) / 2)
+    def __init__(self, ordered: Array, bounds: Array, bandwidth: float, ess: float) -> None:
+        self._ordered = ordered
+        self._ess = ess
+        low = max(ordered[0] - MARGIN * bandwidth, bounds[0])
+        high = min(ordered[-1] + MARGIN * bandwidth, bounds[1])
+        self._edges = np.linspace(low, high, BINS + 1)
+        bandwidth_in_bins = max(bandwidth / (self._edges[1] - self._edges[0]), 0.5)
+        self._reach = int(KERNEL_REACH * bandwidth_in_bins) + 1
+        offsets = np.arange(-self._reach, self._reach + 1) / bandwidth_in_bins
+        self._weights = np.exp(-(offsets**2) / 2)
 
-    def blur(values: Array) -> Array:
-        return np.convolve(values, kernel)[reach:-reach]
+    def valleys(self) -> list[int]:
+        """Return the bins at the bottom of the valleys between modes."""
+        # A walker that sticks in a thin tail repeats one value, which is no evidence of a mode there.
+        distinct = self._ordered[np.diff(self._ordered, prepend=-np.inf) > 0]
+        evidence = self._blur(_binned(distinct, self._edges)) * min(self._ess / len(distinct), 1)
+        # Twice the square root of a count has a standard error of one, whatever the count.
+        return find_valleys(2 * np.sqrt(evidence), VALLEY_DEPTH)
 
-    kernel_inside = blur(np.ones(BINS))
-    pilot = blur(counts) / kernel_inside
-    correction = blur(counts / np.maximum(pilot, TINY)) / kernel_inside
-    # A walker that sticks in a thin tail repeats one value, which is no evidence of a mode there.
-    distinct = ordered[np.diff(ordered, prepend=-np.inf) > 0]
-    evidence = blur(_binned(distinct, edges)) * min(ess / len(distinct), 1)
-    # Twice the square root of a count has a standard error of one, whatever the count.
-    valleys = find_valleys(2 * np.sqrt(evidence), VALLEY_DEPTH)
+    def curve(self) -> DensityCurve:
+        """Return the smoothed count in each bin, at the bins' middles and at the two ends."""
+        edges = self._edges
+        counts = _binned(self._ordered, edges)
+        kernel_inside = self._blur(np.ones(BINS))
+        pilot = self._blur(counts) / kernel_inside
+        correction = self._blur(counts / np.maximum(pilot, TINY)) / kernel_inside
+        x = np.concatenate([edges[:1], (edges[1:] + edges[:-1]) / 2, edges[-1:]])
+        y = np.pad(pilot * correction, 1, mode="edge")
+        return DensityCurve(x, y, [valley + 1 for valley in self.valleys()])
 
-    x = np.concatenate([[low], (edges[1:] + edges[:-1]) / 2, [high]])
-    y = np.pad(pilot * correction, 1, mode="edge")
-    return DensityCurve(x, y, [valley + 1 for valley in valleys])
+    def _blur(self, values: Array) -> Array:
+        return np.convolve(values, self._weights)[self._reach : -self._reach]
 
 
 def _binned(ordered: Array, edges: Array) -> Array:

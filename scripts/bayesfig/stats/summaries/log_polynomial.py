@@ -22,6 +22,7 @@ LEFT_OUT = 0.002
 BINS = 48
 # The lowest degree that fits is taken. A quartic has a skew and tails of its own.
 DEGREES = (4, 6, 8)
+BASES = {degree: legendre.legvander((2 * np.arange(BINS) + 1) / BINS - 1, degree) for degree in DEGREES}
 # A fit is refused if counts that came from it would lie as far from it only this rarely.
 SIGNIFICANCE = 0.002
 # From a fit to the logs of the counts, Newton's method has settled after this many steps.
@@ -41,7 +42,7 @@ class LogPolynomial:
     stretch: Stretch
     span: tuple[float, float]
     coefficients: Array  # of Legendre polynomials
-    covariance: Array  # of the coefficients
+    information: Array  # the inverse of the coefficients' covariance
 
     def log_density(self, x: Array) -> Array:
         """Return the log density at each `x`, but for a constant."""
@@ -59,7 +60,7 @@ class LogPolynomial:
         around = [top - CHORD, top, top + CHORD]
         basis = legendre.legvander(self._scaled(self.stretch.apply(x[around])), len(self.coefficients) - 1)
         rise = basis[2] - basis[0]
-        rise_error = np.sqrt(rise @ self.covariance @ rise)
+        rise_error = np.sqrt(rise @ np.linalg.pinv(self.information, hermitian=True) @ rise)
         bend = -np.diff(heights[around], 2)[0]
         step = (x[around[2]] - x[around[0]]) / 2
         return float(x[top]), float(step * rise_error / (2 * bend))
@@ -88,15 +89,12 @@ def fit(ordered: Array, stretch: Stretch, ess: float) -> LogPolynomial | None:
     edges = stretch.undo(np.linspace(low, high, BINS + 1))
     # Correlated draws are scaled down to the counts of independent ones that would be as noisy.
     counts = np.diff(np.searchsorted(ordered, edges)) * ess / len(ordered)
-    middles = (2 * np.arange(BINS) + 1) / BINS - 1
 
-    for degree in DEGREES:
-        basis = legendre.legvander(middles, degree)
+    for degree, basis in BASES.items():
         coefficients, expected = _poisson_regression(basis, counts)
         misfit = np.sum((counts - expected) ** 2 / expected)
         if misfit <= chdtri(BINS - degree - 1, SIGNIFICANCE):
-            covariance = np.linalg.pinv(basis.T * expected @ basis, hermitian=True)
-            return LogPolynomial(stretch, (low, high), coefficients, covariance)
+            return LogPolynomial(stretch, (low, high), coefficients, basis.T * expected @ basis)
     return None
 
 

@@ -49,9 +49,16 @@ class Sample(Continuous):
         return kde.estimate(self.ordered, self.bounds, self._stretch, self.ess)
 
     @cached_property
+    def _has_valleys(self) -> bool:
+        """Whether the kernel estimate has several modes. An interval seldom needs the estimate itself."""
+        if kde.is_plainly_unimodal(self.ordered, self.bounds, self._stretch, self.ess):
+            return False
+        return bool(self.curve.valleys)
+
+    @cached_property
     def _smooth(self) -> log_polynomial.LogPolynomial | None:
         """A fit to the whole body of the draws, if they have one mode and one fits."""
-        if self.curve.valleys or self.is_flat:
+        if self._has_valleys or self.is_flat:
             return None
         return log_polynomial.fit(self.ordered, self._stretch, self.ess)
 
@@ -65,7 +72,7 @@ class Sample(Continuous):
     @cached_property
     def is_flat(self) -> bool:
         """Whether the draws are spread evenly from the least to the greatest, to within their noise."""
-        if self.curve.valleys:
+        if self._has_valleys:
             return False
         even = np.linspace(self.ordered[0], self.ordered[-1], len(self.ordered))
         return self.looks_flat(np.abs(self.ordered - even).max() / (even[-1] - even[0]))
@@ -103,7 +110,7 @@ class Sample(Continuous):
         """
         if self.is_flat:
             return self.eti(mass)
-        if self.curve.valleys:
+        if self._has_valleys:
             region = super().hdi(mass)
             if len(region.pieces) > 1:
                 return region
