@@ -9,7 +9,9 @@ from bayesfig.inference.sampling.crank_nicolson import Reference
 from bayesfig.inference.settings import Sampler
 from bayesfig.models.regression import density
 from bayesfig.models.regression.levelwise import layout, sampler, spreads, start, sweep, updates
+from bayesfig.models.regression.levelwise.flow import Flow
 from bayesfig.models.regression.levelwise.layout import Layout
+from bayesfig.models.regression.levelwise.leaning import Leaning
 from bayesfig.models.regression.levelwise.point import Point
 from bayesfig.models.regression.levelwise.quadratic import Quadratic
 from bayesfig.models.regression.levelwise.transport import Conditional, Transport
@@ -106,7 +108,8 @@ def test_for_normal_noise_the_scores_are_standard_normal(all_in_blocks):
     transport = Transport(conditional, Point(places, points))
     dense = rng.standard_normal((4, 2))
     levels = rng.standard_normal((2, 4, 6))
-    transport.place(dense, levels)
+    transport.place_dense(dense)
+    transport.place_levels(levels)
     found = updates.log_density_of_scores(transport, conditional.log_likelihoods(transport.point))
     assert np.ptp(found + ((dense**2).sum(axis=1) + (levels**2).sum(axis=(0, 2))) / 2) < 1e-9
 
@@ -136,6 +139,30 @@ def test_crossed_and_nested_groups_have_the_closed_form_posterior(formula, all_i
     for name, conditional in means.items():
         error = draws[name].mean() - np.average(conditional, weights=masses)
         assert abs(error) < 4 * draws.diagnostics[name]["mcse_mean"]
+
+
+def test_one_grouping_with_normal_noise_has_the_closed_form_posterior(all_in_blocks, monkeypatch):
+    """Every step is the collapsed one. The intercept and the effects integrate out, and sd(g) and sigma have a grid."""
+    monkeypatch.setattr(sweep, "ROUGH_TIME", np.inf)
+    monkeypatch.delattr(updates, "update_shared")
+    rng = np.random.default_rng(6)
+    data = pd.DataFrame({"g": rng.integers(12, size=40).astype(str)})
+    columns = pd.get_dummies(data["g"]).to_numpy(float)
+    data["y"] = y = 1 + columns @ rng.normal(0, 0.6, columns.shape[1]) + rng.normal(size=40)
+    priors = {"Intercept": "normal(0, 2)", "sigma": "half_normal(1)", "sd(g)": "half_normal(1)"}
+    draws = sampled(problem_of(data, "y ~ (1|g)", priors=priors))
+
+    sds = (np.arange(60) + 0.5) ** 2 / 1000
+    sigmas = np.linspace(0.4, 2.4, 101)
+    sd, sigma = (each[..., None, None] for each in np.meshgrid(sds, sigmas, indexing="ij"))
+    covariances = 4 + sigma**2 * np.eye(40) + sd**2 * (columns @ columns.T)
+    solved = np.linalg.solve(covariances, y)
+    logs = -(solved @ y + np.linalg.slogdet(covariances).logabsdet + (sd**2 + sigma**2)[..., 0, 0]) / 2
+    masses = np.exp(logs - logs.max()) * np.sqrt(sds)[:, None]
+    assert_follows(draws, "sd(g)", sds, masses.sum(axis=1))
+    assert_follows(draws, "sigma", sigmas, masses.sum(axis=0))
+    effect = np.average(sd[..., 0, 0] ** 2 * (solved @ columns[:, 0]), weights=masses)
+    assert abs(draws["1|g[0]"].mean() - effect) < 4 * draws.diagnostics["1|g[0]"]["mcse_mean"]
 
 
 @pytest.mark.parametrize(
@@ -206,6 +233,42 @@ def test_a_fitted_reference_is_left_as_it_is_by_its_own_proposals():
     assert (stats.ks_2samp(points, proposed).pvalue > 1e-3).all()
     assert stats.spearmanr(points).statistic == pytest.approx(stats.spearmanr(skewed).statistic, abs=0.03)
     assert np.ptp(log_factors) > 1
+
+
+@pytest.mark.parametrize("columns", [1, 2, 3])
+def test_a_flow_is_undone_by_the_move_back_and_knows_its_jacobian(columns):
+    rng = np.random.default_rng(7)
+    levels = 4
+    flow = Flow(np.array([0, 2]), rng.normal(0, 0.5, (2, columns, 1 + columns, levels)))
+    before, after = rng.standard_normal((2, 1, 3))
+    scores = rng.standard_normal((columns, 1, levels))
+    carried, log_jacobian = flow.carry(scores, before, after)
+    assert np.abs(carried - scores).min() > 1e-3
+    assert np.allclose(flow.carry(carried, after, before)[0], scores)
+    steps = np.eye(scores.size).reshape(-1, *scores.shape)
+    jacobian = [(flow.carry(scores + step, before, after)[0] - carried).ravel() for step in steps]
+    assert log_jacobian == pytest.approx([np.linalg.slogdet(jacobian).logabsdet])
+
+
+@pytest.mark.parametrize(("width", "skewness"), [(1.0, 0.0), (1.6, 0.9), (1.2, -0.6)])
+def test_a_leaning_proposal_leaves_a_standard_normal_as_it_is(width, skewness):
+    rng = np.random.default_rng(8)
+    leaning = Leaning(width, skewness)
+    first = scores = rng.standard_normal((1, 1, 20_000))
+    for _ in range(10):
+        proposed, log_factors = leaning.propose(scores, rng)
+        log_ratios = log_factors + (scores**2 - proposed**2)[0] / 2
+        scores = np.where(np.log(rng.random(log_ratios.shape)) < log_ratios, proposed, scores)
+    assert (scores != first).mean() > 0.99
+    assert stats.kstest(scores.ravel(), "norm").pvalue > 1e-3
+
+
+def test_the_sd_of_a_small_grouping_moves_only_with_the_blocks_nested_in_it(monkeypatch):
+    monkeypatch.setattr(layout, "MOST_DENSE_EFFECTS", 4)
+    places = Layout(problem_of(mixed_data(), "y ~ (1|k/g) + (1|h)").structure.centred())
+    [small] = places.small
+    [sd] = np.r_[small.outer]
+    assert {block.levels: sd in places.moved_with[block] for block in places.blocks} == {18: True, 5: False}
 
 
 def test_a_run_that_mixes_poorly_is_warmed_up_again(monkeypatch):

@@ -41,8 +41,6 @@ FIRST_ROUND = 8
 ROUND_GROWTH = 1.5
 GROWTH_WHILE_DRIFTING = 1.2
 FEWEST_ROUNDS = 4
-# The move is reshaped after each round but the last, on this many of its draws.
-DRAWS_TO_RESHAPE = 16
 # The last round must be this many correlation times long, and worth this many draws. No mean may drift by this many
 # standard errors in it.
 TIMES_TO_FORGET = 6
@@ -66,6 +64,7 @@ class AdaptiveMove(Protocol):
     """An emcee move that updates every coordinate, and that can learn from the warm-up."""
 
     first_coordinates: Array  # (walker, coordinate), with the walkers of an ensemble consecutive
+    draws_to_reshape: int  # how many `reshape` is given, after each round of the warm-up but the last
 
     def reshape(self, draws: Array) -> None:
         """Fit its own coordinates to a few draws, which are (draw, coordinate)."""
@@ -149,12 +148,12 @@ def _warm_up(chains: _Chains, watched: int, steps: float, last_step: int, fewest
     rounds = 0
     while chains.steps + steps <= last_step:
         trace = np.empty((int(steps), chains.count, watched))
-        snapshots = len(trace) - 1 - spread(len(trace) // 2, ceil(DRAWS_TO_RESHAPE / chains.count))
+        snapshots = len(trace) - 1 - spread(len(trace) // 2, ceil(chains.move.draws_to_reshape / chains.count))
         draws = []
         for step, coordinates in enumerate(chains.advance(len(trace))):
             trace[step] = coordinates[:, :watched]
             if step in snapshots:
-                draws.append(coordinates[spread(chains.count, DRAWS_TO_RESHAPE)])
+                draws.append(coordinates[spread(chains.count, chains.move.draws_to_reshape)])
         rounds += 1
         time = slowest_time(trace)
         chains.move.refit()

@@ -97,7 +97,7 @@ class Layout:
 
         counts = np.array([len(part.unbounded) for part in self.parts], float)
         for vector in self.pooling.vectors:
-            counts[vector.predictor] += vector.span.stop - vector.span.start
+            counts[vector.predictor] += vector.levels
         self.predictor_shares = counts / max(counts.sum(), 1)
 
         self.unbounded_priors = list(self._unbounded.values())
@@ -150,7 +150,7 @@ class Layout:
             if vector.members is None:
                 blocks.append(vector.matrix)
                 positions = np.r_[positions, vector.span]
-            elif vector.span.stop - vector.span.start <= min(MOST_DENSE_LEVELS, MOST_DENSE_CELLS / len(part.dense)):
+            elif vector.levels <= min(MOST_DENSE_LEVELS, MOST_DENSE_CELLS / len(part.dense)):
                 blocks.append(self._by_group(vector)[:, vector.span].toarray())
                 positions = np.r_[positions, vector.span]
             elif groups is None:

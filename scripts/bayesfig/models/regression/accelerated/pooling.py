@@ -19,6 +19,7 @@ import numpy as np
 from bayesfig.core.arrays import Array
 from bayesfig.models.regression.linear_predictor import LinearPredictor
 from bayesfig.models.regression.terms.base import Prior, Values
+from bayesfig.models.regression.terms.grouping import parents_of
 from bayesfig.models.regression.terms.groups import GroupEffects
 from bayesfig.models.regression.terms.pooled import PooledTerm
 from bayesfig.models.regression.terms.smooth import Smooth
@@ -45,6 +46,11 @@ class Vector:
     members: Array | None  # each row's group
 
     @property
+    def levels(self) -> int:
+        """The number of its effects."""
+        return self.span.stop - self.span.start
+
+    @property
     def reach(self) -> float:
         """The typical change in the linear predictor for effects of size 1. A smooth's basis is scaled already."""
         if self.members is None:
@@ -55,10 +61,9 @@ class Vector:
         """Return whether both are the same column's effects, and this one's groups are made of the other's smaller."""
         if self.members is None or other.members is None or self.predictor != other.predictor:
             return False
-        parents = np.zeros(other.span.stop - other.span.start, int)
-        parents[other.members] = self.members
-        is_nested = len(parents) > self.span.stop - self.span.start and (parents[other.members] == self.members).all()
-        return bool(is_nested) and np.array_equal(self.matrix, other.matrix)
+        if other.levels <= self.levels or not np.array_equal(self.matrix, other.matrix):
+            return False
+        return parents_of(other.members, other.levels, self.members) is not None
 
 
 @dataclass(frozen=True)

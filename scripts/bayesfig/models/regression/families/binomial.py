@@ -5,6 +5,7 @@ from bayesfig.models.regression.families import links, supports
 from bayesfig.models.regression.families.base import Family, Values
 from bayesfig.stats import distributions
 from bayesfig.stats.distributions import Standard
+from bayesfig.stats.distributions.functions import softplus
 
 
 class Binomial(Family):
@@ -39,3 +40,9 @@ class Bernoulli(Binomial):
     support = supports.ZERO_OR_ONE
     censorable = False
     takes = frozenset({"success"})
+
+    def log_density(self, eta: Array, auxiliary: Values, y: Array, size: Array) -> Array:
+        """Return the log chance of each row's outcome. Under the logit, that of a failure is a success's at -eta."""
+        if self.link is links.LOGIT:
+            return -softplus((1 - 2 * y) * eta)
+        return super().log_density(eta, auxiliary, y, size)

@@ -9,7 +9,10 @@ Both moves are shaped by a quadratic stand-in for the log likelihood, and correc
     likelihood          the true likelihood of each row, and its derivatives
     quadratic, alike    the stand-in
     transport           the normal distribution that the stand-in implies for one grouping, given the others
+    probe               the slopes of each level's true density, which show where the stand-in errs
+    leaning, flow       what is learnt from those: each level's proposal, and how it follows the other parameters
     updates, spreads    the Metropolis-Hastings steps
+    collapsed           the one step that does for normal noise and a single large grouping
     start               the first point
     sweep, sampler      the emcee move that takes every step in turn, and the run
 """

@@ -20,6 +20,7 @@ from bayesfig.models.regression.linear_predictor import LinearPredictor
 from bayesfig.models.regression.structure import Structure
 from bayesfig.models.regression.terms import scalars
 from bayesfig.models.regression.terms.covariance import Covariance
+from bayesfig.models.regression.terms.grouping import parents_of
 from bayesfig.models.regression.terms.groups import GroupEffects
 from bayesfig.models.regression.terms.pooled import PooledTerm
 from bayesfig.stats.distributions import Distribution
@@ -78,6 +79,10 @@ class Block:
     def effects(self, coordinates: Array) -> Array:
         """Return a view of its effects as (column, walker, level)."""
         return _by_column(coordinates[:, self.span], self.levels)
+
+    def is_nested_in(self, term: PooledTerm) -> bool:
+        """Return whether each of its levels lies within one group of this term."""
+        return isinstance(term, GroupEffects) and parents_of(self.members, self.levels, term.members) is not None
 
     def level_sums(self, by_row: Array) -> Array:
         """Return the sums within each level of an array that is (any, row), as (any, level)."""
@@ -169,9 +174,20 @@ class Layout:
 
     @cached_property
     def moved_with(self) -> dict[Block, Array]:
-        """For each block, the outer coordinates that move with it: all but the covariances of the other blocks."""
-        common = np.setdiff1d(np.arange(self.dense.start), np.concatenate([block.outer for block in self.blocks]))
-        return {block: np.concatenate([block.outer, common]) for block in self.blocks}
+        """For each block, the outer coordinates that move with it, with its own covariances first.
+
+        Those of the other blocks do not. Nor does that of a small grouping in which only other blocks are nested, since
+        their effects pin it down.
+        """
+        is_common = np.ones(self.dense.start, bool)
+        for block in self.blocks:
+            is_common[block.outer] = False
+        moves = {block: is_common.copy() for block in self.blocks}
+        for each in self.small:
+            nested = [block for block in self.blocks if block.is_nested_in(each.term)]
+            for block in self.blocks:
+                moves[block][each.outer] = block in nested or not nested
+        return {block: np.r_[block.outer, np.flatnonzero(moves[block])] for block in self.blocks}
 
     def stretched(self, block: Block) -> Array:
         """Return the coordinates of a block's covariances, and then the dense ones."""

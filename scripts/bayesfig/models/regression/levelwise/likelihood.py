@@ -5,9 +5,10 @@ from itertools import combinations
 import numpy as np
 
 from bayesfig.core.arrays import CELLS_IN_CACHE, Array
-from bayesfig.models.regression.levelwise.layout import Layout
+from bayesfig.models.regression.levelwise.layout import Block, Layout
 from bayesfig.models.regression.levelwise.point import Point, auxiliary_values
 from bayesfig.models.regression.terms.base import Values
+from bayesfig.models.regression.triangles import quadratic_form
 
 # Rows are taken this many at a time at the least, since a call to a family costs as much as a few thousand cells.
 FEWEST_ROWS = 1024
@@ -29,6 +30,12 @@ def log_likelihoods(point: Point) -> Array:
         rows = slice(start, start + at_once)
         logs[:, rows] = _at_etas(point.layout, _etas(point, columns, rows), values, rows)
     return logs
+
+
+def level_log_densities(point: Point, block: Block) -> Array:
+    """Return the part of the log posterior that each level's effects decide, as (walker, level)."""
+    squares = quadratic_form(point.precision(block), block.effects(point.coordinates))
+    return block.level_sums(log_likelihoods(point)) - squares / 2
 
 
 def _etas(point: Point, columns: Array, rows: slice) -> list[Array]:

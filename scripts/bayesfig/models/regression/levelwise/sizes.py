@@ -5,8 +5,8 @@ from bayesfig.models.regression.merging import has_known_terms
 from bayesfig.models.regression.structure import Structure
 from bayesfig.models.regression.terms.groups import GroupEffects
 
-# The dense sampler's time grows with the square of the parameters. With normal noise it is the slower past about this
-# many levels in all, and with any other outcome past this many parameters.
+# The dense sampler takes the cube of the parameters to find a mode, so it stops at the second number. With normal noise
+# or with slopes it is the slower past the first number of levels in all, and is kept only if there may be other modes.
 FEWEST_LEVELS = 300
 MOST_DENSE_PARAMETERS = 1_100
 
@@ -18,7 +18,9 @@ def has_many_groups(structure: Structure) -> bool:
         return False
     if len(structure.parameters) > MOST_DENSE_PARAMETERS:
         return True
-    return levels > FEWEST_LEVELS and structure.has_normal_noise
+    has_slopes = any(len(term.vectors) > 1 for term in _group_terms(structure))
+    may_have_modes = structure.family.heavy_tailed or len(structure.predictors) > 1
+    return levels > FEWEST_LEVELS and (structure.has_normal_noise or (has_slopes and not may_have_modes))
 
 
 def thinned_variables(structure: Structure) -> set[str]:

@@ -16,6 +16,7 @@ from bayesfig.models.regression.levelwise.layout import Block, Layout, Pooled
 from bayesfig.models.regression.levelwise.point import Point, scatter
 from bayesfig.models.regression.terms.base import Values
 from bayesfig.models.regression.terms.covariance import Covariance
+from bayesfig.models.regression.terms.grouping import parents_of
 
 # Columns that differ by less than this share of their size differ only by rounding.
 ROUNDING = 1e-12
@@ -174,9 +175,8 @@ def nestings(layout: Layout) -> list[Nesting]:
     """Return each column that is shared by nested blocks. They are found from the rows, however they were written."""
     found = []
     for outer, inner in permutations(layout.blocks, 2):
-        parents = np.zeros(inner.levels, int)
-        parents[inner.members] = outer.members
-        if outer.predictor != inner.predictor or not np.array_equal(parents[inner.members], outer.members):
+        parents = parents_of(inner.members, inner.levels, outer.members)
+        if outer.predictor != inner.predictor or parents is None:
             continue
         for first, second in product(range(len(outer.matrix)), range(len(inner.matrix))):
             if np.array_equal(outer.matrix[first], inner.matrix[second]):

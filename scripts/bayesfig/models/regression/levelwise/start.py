@@ -16,7 +16,8 @@ from bayesfig.inference import newton
 from bayesfig.inference.bounds import Bounds
 from bayesfig.inference.target import guarded
 from bayesfig.models.regression.levelwise import likelihood, updates
-from bayesfig.models.regression.levelwise.layout import Block, Layout, Pooled
+from bayesfig.models.regression.levelwise.layout import Layout, Pooled
+from bayesfig.models.regression.levelwise.leaning import Leaning
 from bayesfig.models.regression.levelwise.point import Point
 from bayesfig.models.regression.levelwise.quadratic import Quadratic
 from bayesfig.models.regression.levelwise.transport import Conditional, Transport
@@ -24,7 +25,6 @@ from bayesfig.models.regression.terms.fixed import INTERCEPT
 from bayesfig.models.regression.terms.groups import GroupEffects
 from bayesfig.models.regression.terms.smooth import Smooth
 from bayesfig.models.regression.thresholds import Thresholds
-from bayesfig.models.regression.triangles import quadratic_form
 from bayesfig.stats.distributions import Distribution
 
 # The stand-in is fitted to this many of the latest points, and the search ends once no outer coordinate has moved by
@@ -77,7 +77,7 @@ def find(layout: Layout, rng: Generator) -> tuple[Array, Array]:
                 _approach_levels(transport, rng)
             walkers = updates.Positions(coordinates, transport.conditional.log_likelihoods(transport.point))
             for _ in range(LEVEL_STEPS):
-                updates.update_levels(walkers, transport, rng)
+                updates.update_levels(walkers, transport, Leaning(), rng)
             climb = _Climb(transport, sds)
             climb.in_coefficients()
             if done >= ROUNDS_WITHOUT_CLIMBS:
@@ -151,19 +151,14 @@ def _approach_levels(transport: Transport, rng: Generator) -> None:
     block = transport.block
     effects = block.effects(point.coordinates)
     before = effects.copy()
-    floors = _level_log_densities(point, block) - SLACK * len(effects)
+    floors = likelihood.level_log_densities(point, block) - SLACK * len(effects)
     effects[:] = transport.levels.solve_transposed(transport.level_centres() + rng.standard_normal(effects.shape))
     for _ in range(MOST_HALVINGS):
-        overshot = ~(_level_log_densities(point, block) >= floors)
+        overshot = ~(likelihood.level_log_densities(point, block) >= floors)
         if not overshot.any():
             return
         np.copyto(effects, (effects + before) / 2, where=overshot)
     np.copyto(effects, before, where=overshot)
-
-
-def _level_log_densities(point: Point, block: Block) -> Array:
-    squares = quadratic_form(point.precision(block), block.effects(point.coordinates))
-    return block.level_sums(likelihood.log_likelihoods(point)) - squares / 2
 
 
 class _Climb:

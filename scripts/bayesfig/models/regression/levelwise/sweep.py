@@ -8,8 +8,12 @@ import numpy as np
 from bayesfig.core.arrays import Array, Generator
 from bayesfig.inference.sampling.crank_nicolson import QUARTER_TURN, Proposal, Reference
 from bayesfig.models.regression.levelwise import likelihood, spreads, start, updates
+from bayesfig.models.regression.levelwise.collapsed import Collapsed
+from bayesfig.models.regression.levelwise.flow import Flow
 from bayesfig.models.regression.levelwise.layout import Block, Layout
+from bayesfig.models.regression.levelwise.leaning import Leaning
 from bayesfig.models.regression.levelwise.point import Point
+from bayesfig.models.regression.levelwise.probe import Probe
 from bayesfig.models.regression.levelwise.quadratic import Quadratic
 from bayesfig.models.regression.levelwise.transport import Conditional, Transport
 
@@ -17,10 +21,12 @@ from bayesfig.models.regression.levelwise.transport import Conditional, Transpor
 DISPERSION = 2.0
 # The further steps double the cost of a block. It gets them once if its correlation time is past the first of these,
 # and keeps them unless that then falls below the second. Past the third they do most of the work, and are repeated.
-ROUGH_TIME = 4.5
-SMOOTH_TIME = 2.4
-ROUGHEST_TIME = 9.0
+ROUGH_TIME = 7.0
+SMOOTH_TIME = 4.0
+ROUGHEST_TIME = 12.0
 REPEATS = 3
+# Each level's curvature, width and flow are fitted to this many draws.
+DRAWS_TO_RESHAPE = 48
 
 
 class _Steps:
@@ -30,6 +36,8 @@ class _Steps:
         self.layout = layout
         self.block = block
         self.shared = shared
+        self.leaning = Leaning()
+        self.flow: Flow | None = None
         self.repeats = 0
         self.fewest_repeats = 0
         # One stretch moves the covariance, and the dense coordinates as they tend to follow it. The other moves those.
@@ -64,6 +72,7 @@ class Sweep(emcee.moves.Move):
     def __init__(self, layout: Layout, count: int, rng: Generator) -> None:
         self.layout = layout
         self.rng = rng
+        self.draws_to_reshape = 1 if layout.is_normal else DRAWS_TO_RESHAPE
         self._units = start.channel_units(layout)
         points, sds = start.find(layout, rng)
         self.quadratic = Quadratic.fit(Point(layout, points), self._units)
@@ -76,6 +85,7 @@ class Sweep(emcee.moves.Move):
             self._disperse(block, shared[block].reference.scale)
         self._logs = likelihood.log_likelihoods(Point(layout, self.first_coordinates))
         self._steps = [_Steps(layout, block, shared[block], self.first_coordinates) for block in layout.blocks]
+        self._collapsed: Collapsed | None = None
         self._nestings = {}
         for nesting in spreads.nestings(layout):
             self._nestings[nesting] = _proposal(last[nesting.outer.outer], sds[nesting.outer.outer])
@@ -97,18 +107,27 @@ class Sweep(emcee.moves.Move):
 
     @np.errstate(all="ignore")
     def propose(self, model: emcee.model.Model, state: emcee.State) -> tuple[emcee.State, Array]:
-        """Take one step, and return the new state and which walkers moved, which is all of them."""
-        walkers = updates.Positions(state.coords, self._logs)
+        """Take one step, and return the new state and which walkers moved, which is taken to be all of them."""
+        first, *others = self._steps
+        if self.layout.is_normal and not others and not first.repeats:
+            self._collapsed = self._collapsed or Collapsed(self._transport(first.block, state.coords))
+            self._collapsed.update(state.coords, first.shared, self.rng)
+        else:
+            self._collapsed = None
+            self._take_each_in_turn(state.coords)
+        return state, np.ones(len(state.coords), bool)
+
+    def _take_each_in_turn(self, coordinates: Array) -> None:
+        walkers = updates.Positions(coordinates, self._logs)
         for steps in self._steps:
-            transport = self._transport(steps.block, state.coords)
-            scores = updates.update_levels(walkers, transport, self.rng)
-            updates.update_shared(walkers, transport, scores, steps.shared, self.rng)
+            transport = self._transport(steps.block, coordinates)
+            scores = updates.update_levels(walkers, transport, steps.leaning, self.rng)
+            updates.update_shared(walkers, transport, scores, steps.shared, steps.flow, self.rng)
             for _ in range(steps.repeats):
                 self._take_further_steps(walkers, steps)
         for nesting, proposal in self._nestings.items():
-            nesting.update(Point(self.layout, state.coords), proposal, self.rng)
+            nesting.update(Point(self.layout, coordinates), proposal, self.rng)
         self._logs = walkers.logs
-        return state, np.ones(len(state.coords), bool)
 
     def _take_further_steps(self, walkers: updates.Positions, steps: _Steps) -> None:
         """Interweave centred and non-centred steps. With normal noise, the shared step makes most of them needless."""
@@ -125,7 +144,7 @@ class Sweep(emcee.moves.Move):
 
     @np.errstate(all="ignore")
     def reshape(self, draws: Array) -> None:
-        """Fit the stand-in to some draws, which are (draw, coordinate). The proposals follow the change of scores."""
+        """Fit the stand-in and the flows to draws (draw, coordinate). The proposals follow the change of scores."""
         if self.layout.is_normal:
             return
         before = [self._shared_scores(steps.block, draws) for steps in self._steps]
@@ -133,6 +152,9 @@ class Sweep(emcee.moves.Move):
         for steps, scores in zip(self._steps, before, strict=True):
             changes = self._shared_scores(steps.block, draws) - scores
             steps.shared.shift(np.nan_to_num(changes).mean(axis=0))
+            probe = Probe(Conditional(self.quadratic, steps.block, draws), draws)
+            steps.flow = Flow.fit(probe)
+            steps.leaning = Leaning.fit(probe)
 
     def refit(self) -> None:
         """Fit the proposals to the steps since the last call."""

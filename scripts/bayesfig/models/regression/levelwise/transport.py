@@ -154,11 +154,14 @@ class Transport:
         factor, centre = self._dense_normal
         return np.vecmat(self.point.coordinates[:, self.layout.dense] - self._dense_origin, factor) - centre
 
-    def place(self, dense_scores: Array, level_scores: Array) -> None:
-        """Give the point the dense coordinates and the effects that have these scores."""
+    def place_dense(self, dense_scores: Array) -> None:
+        """Give the point the dense coordinates that have these scores."""
         factor, centre = self._dense_normal
         change = np.linalg.solve(factor.mT, (centre + dense_scores)[..., None])[..., 0]
         self.point.coordinates[:, self.layout.dense] = self._dense_origin + change
+
+    def place_levels(self, level_scores: Array) -> None:
+        """Give the point the effects that have these scores, at its dense coordinates."""
         effects = self.block.effects(self.point.coordinates)
         effects[:] = self.levels.solve_transposed(self.level_centres() + level_scores)
 

@@ -8,14 +8,12 @@ from bayesfig.core.arrays import Array, Generator
 from bayesfig.inference.sampling.crank_nicolson import Proposal
 from bayesfig.inference.sampling.metropolis import is_accepted
 from bayesfig.models.regression.levelwise import likelihood
+from bayesfig.models.regression.levelwise.flow import Flow
 from bayesfig.models.regression.levelwise.layout import Block
+from bayesfig.models.regression.levelwise.leaning import Leaning
 from bayesfig.models.regression.levelwise.point import Point
 from bayesfig.models.regression.levelwise.transport import Conditional, Transport
 from bayesfig.models.regression.triangles import Cholesky, quadratic_form
-
-# A level's score is proposed as sinh(TAIL · normal) / TAIL. On one side its posterior may be as wide as its prior, and
-# with normal tails some of 100,000 levels would stick there.
-TAIL = 0.35
 
 
 @dataclass
@@ -35,7 +33,7 @@ class Positions:
             self.logs[walker] = logs[walker]
 
 
-def update_levels(walkers: Positions, transport: Transport, rng: Generator) -> Array:
+def update_levels(walkers: Positions, transport: Transport, leaning: Leaning, rng: Generator) -> Array:
     """Propose new effects for each level of a block, accept each level's separately, and return their scores.
 
     For normal noise the proposal is the conditional posterior itself, so this is a Gibbs step.
@@ -43,25 +41,19 @@ def update_levels(walkers: Positions, transport: Transport, rng: Generator) -> A
     point = transport.point
     effects = transport.block.effects(point.coordinates)
     centres = transport.level_centres()
-    normal = rng.standard_normal(effects.shape)
     if point.layout.is_normal:
+        normal = rng.standard_normal(effects.shape)
         effects[:] = transport.levels.solve_transposed(centres + normal)
         walkers.logs = transport.conditional.log_likelihoods(point)
         return normal
 
     scores = transport.levels.multiply_transposed(effects) - centres
-    new_scores = np.sinh(TAIL * normal) / TAIL
+    new_scores, log_factors = leaning.propose(scores, rng)
     proposed = transport.levels.solve_transposed(centres + new_scores)
     precision = point.precision(transport.block)
-    log_factors = _twice_negative_log_proposal(new_scores, normal) - quadratic_form(precision, proposed)
-    log_factors -= _twice_negative_log_proposal(scores, np.arcsinh(TAIL * scores) / TAIL)
-    log_factors += quadratic_form(precision, effects)
-    accepted = _accept_levels(walkers, point, transport.block, proposed, log_factors / 2, rng)
+    log_factors += (quadratic_form(precision, effects) - quadratic_form(precision, proposed)) / 2
+    accepted = _accept_levels(walkers, point, transport.block, proposed, log_factors, rng)
     return np.where(accepted, new_scores, scores)
-
-
-def _twice_negative_log_proposal(scores: Array, normal: Array) -> Array:
-    return (normal**2 + np.log(1 + (TAIL * scores) ** 2)).sum(axis=0)
 
 
 def redraw_levels(walkers: Positions, point: Point, block: Block, rng: Generator) -> None:
@@ -93,14 +85,21 @@ def shared_scores(transport: Transport) -> Array:
     return np.hstack([transport.point.coordinates[:, moved], transport.dense_scores()])
 
 
-def carry(conditional: Conditional, coordinates: Array, shared: Array, level_scores: Array) -> tuple[Transport, Array]:
-    """Return the transport at new `shared_scores`, with its point placed there, and that point's log likelihoods."""
+def _at_shared(conditional: Conditional, coordinates: Array, shared: Array) -> Transport:
+    """Return the transport at new `shared_scores`. The effects of its point have yet to be placed."""
     layout = conditional.quadratic.layout
     moved = layout.moved_with[conditional.block]
     coordinates = coordinates.copy()
     coordinates[:, moved] = shared[:, : len(moved)]
     transport = Transport(conditional, Point(layout, coordinates))
-    transport.place(shared[:, len(moved) :], level_scores)
+    transport.place_dense(shared[:, len(moved) :])
+    return transport
+
+
+def carry(conditional: Conditional, coordinates: Array, shared: Array, level_scores: Array) -> tuple[Transport, Array]:
+    """Return the transport at new `shared_scores`, with its point placed there, and that point's log likelihoods."""
+    transport = _at_shared(conditional, coordinates, shared)
+    transport.place_levels(level_scores)
     return transport, conditional.log_likelihoods(transport.point)
 
 
@@ -110,11 +109,16 @@ def log_density_of_scores(transport: Transport, logs: Array) -> Array:
 
 
 def update_shared(
-    walkers: Positions, transport: Transport, level_scores: Array, proposal: Proposal, rng: Generator
+    walkers: Positions, transport: Transport, level_scores: Array, proposal: Proposal, flow: Flow | None, rng: Generator
 ) -> None:
-    """Move the outer and the dense coordinates, with the levels' scores held."""
+    """Move the outer and the dense coordinates, with the levels' scores held, or else carried by a flow."""
     shared, log_ratios = proposal.propose(shared_scores(transport), rng)
-    there, logs = carry(transport.conditional, walkers.coordinates, shared, level_scores)
+    there = _at_shared(transport.conditional, walkers.coordinates, shared)
+    if flow:
+        level_scores, log_jacobian = flow.carry(level_scores, walkers.coordinates, there.point.coordinates)
+        log_ratios += log_jacobian
+    there.place_levels(level_scores)
+    logs = there.conditional.log_likelihoods(there.point)
     log_ratios += log_density_of_scores(there, logs) - log_density_of_scores(transport, walkers.logs)
     proposal.tune(log_ratios)
     walkers.accept(there.point, logs, log_ratios, rng)

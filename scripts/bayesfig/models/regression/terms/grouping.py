@@ -88,3 +88,12 @@ def _groups(table: Table, columns: tuple[str, ...]) -> tuple[Array, pd.MultiInde
     examples[codes] = complete
     levels = [factor.categories[factor.codes[examples]].astype(str) for factor in factors]
     return members, pd.MultiIndex.from_arrays(levels, names=columns)
+
+
+def parents_of(inner: Array, inner_levels: int, outer: Array) -> Array | None:
+    """Return the outer group of each inner one, or None if any lies in two. The arrays give each row's group."""
+    parents = np.zeros(inner_levels, int)
+    parents[inner] = outer
+    if not np.array_equal(parents[inner], outer):
+        return None
+    return parents

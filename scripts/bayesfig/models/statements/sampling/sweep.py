@@ -34,6 +34,8 @@ class Sweep(emcee.moves.Move):
     (coordinate, walker).
     """
 
+    draws_to_reshape = 16
+
     def __init__(self, peak: Curvature, blocks: Blocks, count: int, rng: Generator) -> None:
         self.blocks = blocks
         self.rng = rng
