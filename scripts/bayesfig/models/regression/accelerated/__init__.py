@@ -8,6 +8,6 @@ transport.py     coefficients as standard scores at any scales, by stage.py and 
 response.py      how that map follows the family's own scalars; skew.py refines it for groups of counts
 standardised.py  the posterior in those scores, which is what the sampler sees
 anchoring.py     the climb to one mode, at which the transport is built
-starts.py        where else to climb from; subsets.py has the starts for outliers, and rivals.py those of several formulas
+starts.py        where else to climb from; subsets.py is for outliers, and rivals.py for several formulas
 search.py        the ensembles' search for modes
 """
