@@ -32,6 +32,8 @@ ENVIRONMENT = {
 CAN_FORK = sys.platform == "linux"
 # A worker that prepares for a job saves time only if it starts at once, and has a core that would otherwise be idle.
 CAN_PREPARE = CAN_FORK and len(os.sched_getaffinity(0)) > 1
+# Several workers share one import of matplotlib. A lone one, as on a cluster's node, imports it only if it draws.
+SHARED_IMPORTS = ["bayesfig.figures.base"] if CAN_PREPARE else []
 # Ctrl-C is to end a worker without a traceback, even during its imports. What those make is never garbage, so the
 # collector is kept off it, as Python's manual advises before a fork. Its threshold suits jobs that make many objects.
 START = """
@@ -39,6 +41,8 @@ import gc, signal, socket, sys
 signal.signal(signal.SIGINT, signal.SIG_DFL)
 gc.disable()
 from bayesfig.build import worker
+for module in sys.argv[3:]:
+    __import__(module)
 gc.freeze()
 gc.set_threshold(50_000)
 gc.enable()
@@ -59,7 +63,7 @@ def _start_process(function: str) -> socket.socket:
     """Start a process that calls this function of build/worker.py, and return the socket that leads to it."""
     ours, theirs = socket.socketpair()
     with theirs:
-        command = [sys.executable, "-P", "-c", START, function, str(theirs.fileno())]
+        command = [sys.executable, "-P", "-c", START, function, str(theirs.fileno()), *SHARED_IMPORTS]
         environment = os.environ | ENVIRONMENT
         process = subprocess.Popen(
             command,

@@ -212,8 +212,9 @@ def test_no_timer_holds_up_the_exit_and_snakemake_imports_nothing_heavy(built):
 
 
 def test_a_worker_starts_without_the_libraries_that_only_some_jobs_need():
-    heavy = "{'scipy.stats', 'scipy.optimize', 'emcee', 'arviz_stats', 'autograd', 'seaborn'}"
-    code = f"import sys, bayesfig.build.worker; print({heavy} & set(sys.modules))"
+    later = "bayesfig.build.planning.planner, bayesfig.build.steps.gallery, bayesfig.api"
+    heavy = "{'scipy.stats', 'scipy.optimize', 'emcee', 'arviz_stats', 'autograd', 'seaborn', 'matplotlib'}"
+    code = f"import sys, bayesfig.build.worker, {later}; print({heavy} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 

@@ -9,7 +9,7 @@ from bayesfig.core.arrays import generator
 from bayesfig.core.errors import UserError
 from bayesfig.core.kinds import kinds_in
 from bayesfig.figures import rendering
-from bayesfig.figures.kinds import AnyPanel
+from bayesfig.figures.panels import AnyPanel
 from bayesfig.plotting import theme
 from bayesfig.plotting.style import DEFAULT_STYLE, Style
 from drawing import data_set, draw, regression, texts

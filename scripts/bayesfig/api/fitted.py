@@ -3,13 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from html import escape
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import pandas as pd
-from matplotlib.figure import Figure
 from pydantic import TypeAdapter
 
-from bayesfig.api import plotting
 from bayesfig.api.arguments import Data, declared, named_tables, naming_the_key
 from bayesfig.core.arrays import generator
 from bayesfig.core.errors import UserError, require
@@ -24,6 +22,9 @@ from bayesfig.quantities.evidence import MarginalLikelihood
 from bayesfig.quantities.fit import FittedModel
 from bayesfig.quantities.prediction_table import prediction_table
 from bayesfig.text.numbers import number
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 MOST_ROWS_SHOWN = 20
 
@@ -113,8 +114,10 @@ class Fit(FittedModel):
             analysis = sensitivity.Sensitivity(self, sensitivity.log_densities(self))
             return analysis.diagnostics(names).rename_axis("parameter")
 
-    def plot(self, kind: str, **keys: Any) -> Figure:
+    def plot(self, kind: str, **keys: Any) -> "Figure":
         """Return a figure of any kind, given its config keys. It keeps its theme when it is shown or saved."""
+        from bayesfig.api import plotting  # matplotlib takes longer to import than most models to fit.
+
         with naming_the_key():
             return plotting.draw(self, self.table, self.seed, {"kind": kind, **keys})
 

@@ -8,7 +8,6 @@ from importlib import import_module
 from typing import Any
 
 from bayesfig.config.declaration import validate
-from bayesfig.plotting import pages, theme
 from bayesfig.quantities.workspace import Workspace
 
 
@@ -33,6 +32,8 @@ def _bind_model(spec: dict[str, Any]) -> None:
 
 def _draw_specimen() -> None:
     """Have matplotlib load its fonts, its parser of maths and its writers."""
+    from bayesfig.plotting import pages, theme
+
     with theme.applied("book"):
         figure = pages.blank((1, 1))
         figure.text(0, 0, "A $x$")

@@ -28,6 +28,7 @@ class Exhibit(Listed, Style):
 
     # The stage whose results it reads for each model, such as "fit" or "loo", or None for only the declaration.
     reads: ClassVar[str | None] = "fit"
+    is_figure: ClassVar[bool] = False
 
     @property
     def suffixes(self) -> tuple[str, ...]:
@@ -39,6 +40,10 @@ class Exhibit(Listed, Style):
         for key, section in REFERRING_KEYS.items():
             for name in listed(getattr(self, key, None) or []):
                 yield section, name, (key,)
+
+    def slide_count(self, inputs: Inputs) -> int:
+        """Return how many numbered files it writes in each format."""
+        return 0
 
     def files(self) -> list[str]:
         """Return the paths of the user's files that it reads."""

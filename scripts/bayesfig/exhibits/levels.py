@@ -6,8 +6,7 @@ from bayesfig.core.errors import UserError, nearest
 from bayesfig.data.column import Column
 from bayesfig.exhibits.inputs import Inputs
 from bayesfig.models.hypotheses import Hypotheses
-from bayesfig.plotting.style import Style
-from bayesfig.plotting.theme import level_name
+from bayesfig.plotting.style import Style, level_name
 
 MOST_OFFERED = 1000  # of one column's values. With more it has no levels to colour, and a search of them is slow.
 

@@ -42,6 +42,7 @@ class Figure(Exhibit):
     slides: bool = Field(False, description="Also write NAME.1, NAME.2 and so on, each with one more step or layer.")
     legibility: Legibility = "error"
 
+    is_figure: ClassVar[bool] = True
     # The keys above that mean nothing for this kind.
     refuses: ClassVar[tuple[str, ...]] = ()
 

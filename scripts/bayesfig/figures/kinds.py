@@ -1,10 +1,5 @@
 """Every kind of figure that can also be a panel. A new kind needs one line here. The manual follows this order."""
 
-from typing import Annotated
-
-from bayesfig.core.kinds import Kinds
-from bayesfig.figures.base import Figure
-
 KINDS = {
     "posterior": "bayesfig.figures.posterior.marginals:PosteriorFigure",
     "overlay": "bayesfig.figures.posterior.overlay:Overlay",
@@ -41,4 +36,3 @@ KINDS = {
     "savage_dickey": "bayesfig.figures.posterior.savage_dickey:SavageDickey",
     "python": "bayesfig.figures.user_figure:UserFigure",
 }
-AnyPanel = Annotated[Figure, Kinds(KINDS)]

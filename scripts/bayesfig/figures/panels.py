@@ -2,22 +2,24 @@
 
 from collections.abc import Iterator
 from string import ascii_lowercase
-from typing import ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 
 from matplotlib.axes import Axes
 from pydantic import Field
 
 from bayesfig.core import limits
 from bayesfig.core.errors import Place, UserError, within
+from bayesfig.core.kinds import Kinds
 from bayesfig.exhibits.base import Exhibit
 from bayesfig.exhibits.inputs import Inputs
 from bayesfig.figures.base import AXIS_KEYS, Figure
-from bayesfig.figures.kinds import AnyPanel
+from bayesfig.figures.kinds import KINDS
 from bayesfig.figures.sizes import FULL_WIDTH, SINGLE
 from bayesfig.plotting.canvas import Canvas
 from bayesfig.plotting.record import Page
 from bayesfig.plotting.room import Room, Size
 
+AnyPanel = Annotated[Figure, Kinds(KINDS)]
 # A plain plot narrows to share the page. A figure that is wider than this has many plots, and keeps its width.
 WIDEST_PLAIN_PLOT = 5.0
 NARROWED = 0.6

@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args
 
-from matplotlib.colors import BASE_COLORS, CSS4_COLORS, TABLEAU_COLORS, XKCD_COLORS
 from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationInfo, model_validator
 
 from bayesfig.core.errors import UserError, nearest, require
@@ -17,21 +16,30 @@ Role = Literal["main", "accent", "third", "ink", "grey", "faint"]
 SLIDE = [40 / 3, 7.5]  # inches: 16:9, as PowerPoint has it
 FONT_SUFFIXES = (".ttf", ".otf", ".ttc")
 BACKGROUNDS = ("light", "dark", "transparent")
-COLOUR_NAMES = CSS4_COLORS | TABLEAU_COLORS | XKCD_COLORS | BASE_COLORS
 HEX_COLOUR = re.compile(r"#([0-9a-f]{3}){1,2}")
 
 
 def _colour(given: Any, others: tuple[str, ...] = ()) -> str:
     """Return a colour in lower case, if it is one, or is one of these other words."""
+    from matplotlib import colors  # A config that draws nothing needs no matplotlib.
+
     if given is None:
         raise UserError("the colour is missing. Put one such as '#0072b2' in quotes, as # starts a comment")
     colour = str(given).lower()
-    if colour in others or colour in COLOUR_NAMES or HEX_COLOUR.fullmatch(colour):
+    names = colors.CSS4_COLORS | colors.TABLEAU_COLORS | colors.XKCD_COLORS | colors.BASE_COLORS
+    if colour in others or colour in names or HEX_COLOUR.fullmatch(colour):
         return colour
     message = f"unknown colour '{given}'."
-    if suggestion := nearest(colour, [*others, *CSS4_COLORS]):
+    if suggestion := nearest(colour, [*others, *colors.CSS4_COLORS]):
         message += f" Did you mean '{suggestion}'?"
     raise UserError(f"{message} Give a name from CSS, such as teal, or a code in quotes, such as '#0072b2'")
+
+
+def level_name(level: object) -> str:
+    """Return the name by which a theme knows a level. The number 4.0 is the level 4."""
+    if isinstance(level, float):
+        return str(level).removesuffix(".0")
+    return str(level)
 
 
 def _background(given: Any) -> str:

@@ -13,7 +13,7 @@ from matplotlib.colors import ListedColormap, get_named_colors_mapping, to_hex
 from bayesfig.core.errors import within
 from bayesfig.plotting import colours, settings, typefaces
 from bayesfig.plotting.scheme import Scheme, visible
-from bayesfig.plotting.style import Theme
+from bayesfig.plotting.style import Theme, level_name
 
 # The roles are names of colours, which matplotlib looks up in the active theme, as it does "C0".
 MAIN = "C0"
@@ -165,13 +165,6 @@ def level_colours(levels: Sequence[object], *, ordered: bool = False) -> list[st
 def level_colour(level: object) -> str | None:
     """Return the colour that the theme gives to a level, if any."""
     return scheme().levels.get(level_name(level))
-
-
-def level_name(level: object) -> str:
-    """Return the name by which a theme knows a level. The number 4.0 is the level 4."""
-    if isinstance(level, float):
-        return str(level).removesuffix(".0")
-    return str(level)
 
 
 def scale() -> float:

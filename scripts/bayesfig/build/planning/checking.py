@@ -10,8 +10,6 @@ from bayesfig.build.planning.project import Key, Project
 from bayesfig.core.errors import UserError, rooted, within
 from bayesfig.exhibits.base import Exhibit
 from bayesfig.exhibits.levels import check_levels
-from bayesfig.figures.base import Figure
-from bayesfig.plotting import pages, theme
 from bayesfig.plotting.style import Style
 from bayesfig.quantities.workspace import NotFetched
 from bayesfig.studies.base import Study
@@ -34,16 +32,16 @@ def check_target(project: Project, key: Key) -> float:
             inputs.model(name).derivation.check()
         else:
             inputs.data(name)
-        if isinstance(spec, Figure):
-            return _checked_area(project, spec)
         if isinstance(spec, Exhibit):
-            check_theme(style_of(project, spec))
+            return _checked_area(project, spec)
     return 0
 
 
 def check_theme(style: Style) -> None:
     """Refuse a font, a palette or a style file that cannot be used, and colours that could not be seen."""
     if style.theme:
+        from bayesfig.plotting import theme  # A project that draws nothing needs no matplotlib.
+
         with theme.applied(style.theme):
             pass
 
@@ -67,11 +65,17 @@ def _searched_data(project: Project, readers: list[Key]) -> Iterator[str]:
             yield name
 
 
-def _checked_area(project: Project, figure: Figure) -> float:
-    style = style_of(project, figure)
+def _checked_area(project: Project, exhibit: Exhibit) -> float:
+    """Refuse a theme that cannot be used and a page of too many pixels, and return a figure's area."""
+    from bayesfig.figures.base import Figure  # A project that draws nothing needs no matplotlib.
+    from bayesfig.plotting import pages, theme
+
+    style = style_of(project, exhibit)
     assert style.theme
     with theme.applied(style.theme):
-        width, height = pages.page_size(figure.natural_size(project.inputs), style)
+        if not isinstance(exhibit, Figure):
+            return 0
+        width, height = pages.page_size(exhibit.natural_size(project.inputs), style)
     return float(width * height)
 
 

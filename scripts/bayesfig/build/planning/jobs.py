@@ -13,7 +13,6 @@ from bayesfig.build.versions import versions
 from bayesfig.core.errors import UserError, rooted
 from bayesfig.core.spec import GALLERY_KEYS, Spec, without
 from bayesfig.exhibits.base import Exhibit
-from bayesfig.figures.base import Figure
 from bayesfig.plotting.style import DEFAULT_STYLE, Style
 from bayesfig.quantities.workspace import NotFetched
 from bayesfig.stats.loo import MOST_REFITS
@@ -103,8 +102,7 @@ def _slide_numbers(project: Project, key: Key) -> range:
     """Return the numbers of a figure's slides, whose files must be named before any job runs."""
     section, name = key
     figure = project.specs[key]
-    if not isinstance(figure, Figure):
-        return range(0)
+    assert isinstance(figure, Exhibit)
     with rooted(*project.origins[key]):
         try:
             numbers = range(1, figure.slide_count(project.inputs) + 1)
@@ -120,7 +118,7 @@ def style_of(project: Project, exhibit: Exhibit) -> Style:
     """Return a figure's or a table's style, with nothing left out."""
     style = exhibit.over(project.config.style).over(DEFAULT_STYLE)
     assert style.formats
-    if project.config.manuscript and isinstance(exhibit, Figure) and "png" not in style.formats:
+    if project.config.manuscript and exhibit.is_figure and "png" not in style.formats:
         # Word and the web take no PDF, and LaTeX takes no SVG or TIFF.
         return style.model_copy(update={"formats": [*style.formats, "png"]})
     return style

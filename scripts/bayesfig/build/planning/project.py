@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any, cast
 
 from bayesfig.build.disk import Checksums
 from bayesfig.build.paths import ResultsFolder
@@ -13,11 +13,13 @@ from bayesfig.core.errors import Place, UserError, require
 from bayesfig.core.spec import Interval, Spec
 from bayesfig.data.dataset import DataSet
 from bayesfig.exhibits.base import Exhibit
-from bayesfig.figures.five_steps import FiveSteps
 from bayesfig.models.base import Model
 from bayesfig.studies.base import Study
 from bayesfig.text import catalogues
 from bayesfig.text.language import speaking
+
+if TYPE_CHECKING:  # It brings matplotlib, which a project without figures does not need.
+    from bayesfig.figures.five_steps import FiveSteps
 
 Key = tuple[str, str]  # a target's section and name
 
@@ -59,10 +61,11 @@ class Project:
         if key != origin and name in getattr(self.config, section):
             return  # What the user declares takes the place of what is implied.
         self._check_names(spec, origin)
-        if not isinstance(spec, FiveSteps):
+        if getattr(spec, "kind", None) != "workflow":
             self.specs[key] = spec
             self.origins[key] = origin
             return
+        spec = cast("FiveSteps", spec)
         if spec.expect:
             raise UserError("put expectations on the model, or on one of the figures", *origin, "expect")
         with speaking(self.spoken):  # The steps come with captions.

@@ -7,7 +7,6 @@ from statistics import mean
 from typing import Any
 
 from jinja2 import Environment
-from matplotlib.colors import to_rgb
 
 from bayesfig.reports import notation
 from bayesfig.reports.gallery import files, fits, graph, outline
@@ -97,6 +96,8 @@ def _mount(figure: Entry) -> str:
     background = figure.record.get("background", LIGHT_MOUNT)
     if background != "transparent":
         return background
+    from matplotlib.colors import to_rgb  # A gallery without figures needs no matplotlib.
+
     if mean(to_rgb(figure.record["ink"])) > 1 / 2:
         return DARK_MOUNT
     return LIGHT_MOUNT
