@@ -185,7 +185,7 @@ def each_kind(folders: dict[str, Path]) -> Iterator[dict]:
 def each_command(folders: dict[str, Path]) -> Iterator[dict]:
     """Yield the seconds for whole commands, each after removing the files that match a pattern."""
     commands = {
-        "Everything, `bayesfig run`": (["bayesfig", "run"], "results/provenance/**/*.json"),
+        "Everything, `bayesfig run`": (["bayesfig", "run"], "results/**/*.*"),
         "Nothing to do, `bayesfig run`": (["bayesfig", "run"], None),
         "Nothing to do, `snakemake`": (["snakemake"], None),
         "One model, `bayesfig run`": (["bayesfig", "run", "smooth"], "results/draws/smooth.nc"),
