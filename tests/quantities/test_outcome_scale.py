@@ -7,7 +7,8 @@ import statsmodels.api as sm
 import statsmodels.formula.api as smf
 from bayesfig.core.errors import UserError
 from bayesfig.data.table import Table
-from bayesfig.quantities.derived import Derivation, scenarios
+from bayesfig.quantities.derived import Derivation
+from bayesfig.stats import row_averages
 from bayesfig.stats.draws import Draws
 from helpers import bind
 from scipy import integrate, stats
@@ -48,7 +49,7 @@ def linear(q, rows=DATA):
 
 
 def test_predict_is_one_number_or_a_mean_over_rows(monkeypatch):
-    monkeypatch.setattr(scenarios, "CELLS_AT_ONCE", 150)
+    monkeypatch.setattr(row_averages, "CELLS_AT_ONCE", 150)
     derived = {
         "one": "predict(x=2, b='M')",
         "change": "mean(predict(b='M') - predict(b='F'))",

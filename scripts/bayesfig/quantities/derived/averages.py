@@ -89,7 +89,7 @@ class AveragesSet(PredictedSet):
         total = np.zeros(())
         for balanced in self._balanced_cells:
             scenarios = self.scenarios(cells, {**balanced, **stratum.settings})
-            total = total + self.rows.average(scenarios, values, stratum.weights, combine)
+            total = total + self.rows.average(scenarios, values, stratum.weights, combine).quick()
         return total / len(self._balanced_cells)
 
     def scenarios(self, cells: list[Cell], shared: Mapping[str, Setting]) -> list[Scenario]:

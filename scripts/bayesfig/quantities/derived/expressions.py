@@ -75,7 +75,7 @@ class _MeanOverRows:
             return combined.reshape(len(positions), -1).T
 
         scenarios = [prediction.scenario for prediction in self.predictions.values()]
-        return self.rows.average(scenarios, values, self.rows.weights, combine)
+        return self.rows.average(scenarios, values, self.rows.weights, combine).exact()  # It need not be smooth.
 
 
 class WrittenQuantity(Definition):

@@ -13,8 +13,9 @@ from bayesfig.data.table import Table
 from bayesfig.models.base import Problem
 from bayesfig.models.derived_sets import Predictions
 from bayesfig.quantities.derived.definition import Part
-from bayesfig.quantities.derived.scenarios import CELLS_AT_ONCE, try_predicting
+from bayesfig.quantities.derived.scenarios import try_predicting
 from bayesfig.quantities.derived.sets import PredictedSet
+from bayesfig.stats.row_averages import CELLS_AT_ONCE
 from bayesfig.text.language import N_, _
 from bayesfig.text.names import Names
 

@@ -21,6 +21,7 @@ from bayesfig.models.predicting import PREDICTING, PredictingProblem
 from bayesfig.models.predictors import Predictor
 from bayesfig.models.regression.columns.levels import positions_among
 from bayesfig.quantities.derived.definition import level_text
+from bayesfig.stats.row_averages import RowAverage
 
 # One value for all rows, a value for each as (row,), or None to leave the column out.
 Setting = str | float | Array | None
@@ -28,7 +29,6 @@ Setting = str | float | Array | None
 Combine = Callable[[list[Array], Array], Array]
 
 TRUTHS = {"False": "0", "True": "1"}
-CELLS_AT_ONCE = 1_000_000  # which keeps each (draw, row) array to 8 MB
 
 
 @dataclass(frozen=True)
@@ -122,21 +122,19 @@ class FittedRows:
         positions, _ = self._merged([scenario], self.weights)
         try_predicting(self.problem, scenario, self.table(scenario, positions))
 
-    def average(self, scenarios: Sequence[Scenario], values: Array, weights: Array, combine: Combine) -> Array:
-        """Return the weighted mean over rows of a function of the scenarios' predictions.
+    def average(self, scenarios: Sequence[Scenario], values: Array, weights: Array, combine: Combine) -> RowAverage:
+        """Return the weighted mean over rows of a function of the scenarios' predictions, yet to be computed.
 
-        `weights` is (row,). `combine` returns (draw, row) or (draw, row, category), and the result lacks the rows.
+        `weights` is (row,). `combine` returns (draw, row) or (draw, row, category).
         """
         positions, shares = self._merged(scenarios, weights)
-        cells_per_row = len(values) * max(1, len(self.problem.categories))
-        step = max(1, CELLS_AT_ONCE // cells_per_row)
-        total = np.zeros(())
-        for start in range(0, len(positions), step):
-            block = positions[start : start + step]
-            predicted = [each.predict(self.problem, values, self.table(each, block)) for each in scenarios]
-            by_row = np.moveaxis(combine(predicted, block), 1, -1)
-            total = total + by_row @ shares[start : start + step]
-        return total
+
+        def by_row(draws: Array, rows: Array) -> Array:
+            block = positions[rows]
+            predicted = [each.predict(self.problem, draws, self.table(each, block)) for each in scenarios]
+            return np.moveaxis(combine(predicted, block), 1, -1)
+
+        return RowAverage(by_row, values, shares, max(1, len(self.problem.categories)))
 
     def _settings(self, scenario: Scenario) -> dict[str, Setting]:
         """Return every column that a scenario's rows have."""
