@@ -211,6 +211,18 @@ def test_no_timer_holds_up_the_exit_and_snakemake_imports_nothing_heavy(built):
     assert "heavy set()" in output
 
 
+def test_a_worker_imports_emcee_without_scipy_stats_which_can_still_be_imported():
+    code = """
+import sys
+from bayesfig.build import preparing
+preparing.import_emcee()
+preparing.prepare("fit", None)
+assert "emcee" in sys.modules and "scipy.stats" not in sys.modules
+from scipy.stats import norm
+"""
+    subprocess.check_call([sys.executable, "-c", code])
+
+
 def test_a_worker_starts_without_the_libraries_that_only_some_jobs_need():
     later = "bayesfig.build.planning.planner, bayesfig.build.steps.gallery, bayesfig.api"
     heavy = "{'scipy.stats', 'scipy.optimize', 'emcee', 'arviz_stats', 'autograd', 'seaborn', 'matplotlib'}"

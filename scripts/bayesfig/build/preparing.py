@@ -4,6 +4,7 @@ None of it can change a result, as a worker runs its jobs in any order.
 """
 
 import io
+import sys
 from importlib import import_module
 from typing import Any
 
@@ -11,11 +12,25 @@ from bayesfig.config.declaration import validate
 from bayesfig.quantities.workspace import Workspace
 
 
+def import_emcee() -> None:
+    """Import emcee without scipy.stats, which takes longer to import than most models to fit.
+
+    SciPy is optional to emcee. It serves only `KDEMove`, which no sampler here uses, and which a worker then lacks.
+    """
+    if "scipy.stats" in sys.modules:
+        return
+    sys.modules["scipy.stats"] = None  # type: ignore[assignment]  # This is Python's way to make an import fail.
+    try:
+        import_module("emcee")
+    finally:
+        del sys.modules["scipy.stats"]
+
+
 def prepare(stage: str, spec: dict[str, Any] | None) -> None:
     """Get ready for the jobs of a stage, which is `fit`, `figure` or `gallery`. A fit's own spec may be known."""
     import_module(f"bayesfig.build.steps.{stage}")
     if stage == "fit":
-        import_module("emcee")  # It brings scipy.stats, which takes longer to import than most models to fit.
+        import_module("bayesfig.inference.sampling.ensemble")
         if spec:
             _bind_model(spec)
     elif stage == "figure":

@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from bayesfig.build.plan import Job, Plan
-from bayesfig.build.preparing import prepare
+from bayesfig.build.preparing import import_emcee, prepare
 from bayesfig.build.request import Request
 from bayesfig.build.running import reason_for, run_job
 from bayesfig.core import user_code
@@ -76,6 +76,7 @@ def _listen(stream: IO[str], requests: queue.SimpleQueue[dict[str, Any]]) -> Non
 
 def work(connection: socket.socket) -> None:
     """Answer requests until the connection closes. A thread watches for that while a job runs."""
+    import_emcee()
     replies = Replies(connection.makefile("w"))
     progress = logging.getLogger("bayesfig.progress")
     progress.addHandler(replies)
