@@ -43,8 +43,11 @@ def plan_variable(snakemake: Snakemake, config: dict[str, Any]) -> str:
 
 def installed_code(checksums: Checksums) -> list[str | None]:
     """Return the checksums of bayesfig's own files."""
-    package = [path for path in Path(bayesfig.__file__).parent.rglob("*.*") if "__pycache__" not in path.parts]
-    return [checksums.of(path) for path in sorted(package)]
+    files = []
+    for folder, subfolders, names in os.walk(os.path.dirname(bayesfig.__file__)):
+        subfolders[:] = set(subfolders) - {"__pycache__"}
+        files += [os.path.join(folder, name) for name in names]
+    return [checksums.of(file) for file in sorted(files)]
 
 
 def plan_for(request: Request, checksums: Checksums) -> Path:
@@ -53,9 +56,9 @@ def plan_for(request: Request, checksums: Checksums) -> Path:
     pointer = paths.CACHE / "latest" / f"{digest([request.as_text(), code, versions()])}.json"
     path = read_mapping(pointer).get("plan")
     if path is None or not _still_holds(Path(path), checksums):
-        if not LAST.exists():  # The planner would say that there is a fit to make, but only after its own imports.
-            pool.prepare(os.getcwd(), "fit")
-        path = pool.ask(os.getcwd(), {"plan": vars(request)})["plan"]
+        # A first build starts with a fit, and any other by marking in the gallery what is out of date.
+        first_stage = "gallery" if LAST.exists() else "fit"
+        path = pool.ask(os.getcwd(), {"plan": vars(request)}, next_stage=first_stage)["plan"]
         write_json(pointer, {"plan": path})
     return Path(path)
 

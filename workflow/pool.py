@@ -157,13 +157,20 @@ def _take_worker(stage: str) -> socket.socket:
         return _start_worker()
 
 
-def ask(folder: str, request: dict[str, Any], on_progress: Callable[[str], None] = print) -> dict[str, Any]:
-    """Have a worker answer a request in this folder, and return its reply. Its error is raised as a UserError."""
+def ask(
+    folder: str, request: dict[str, Any], on_progress: Callable[[str], None] = print, next_stage: str | None = None
+) -> dict[str, Any]:
+    """Have a worker answer a request in this folder, and return its reply. Its error is raised as a UserError.
+
+    Meanwhile another worker prepares for `next_stage`.
+    """
     [stage] = request  # It asks for a plan, the gallery or a job.
     if stage == "job":
         stage = request["job"]["stage"]
     worker = _take_worker(stage)
     _busy[worker] = request
+    if next_stage:
+        prepare(folder, next_stage)
     reply = _exchange(worker, request | {"folder": folder}, on_progress)
     del _busy[worker]
     if reply.get("retire"):

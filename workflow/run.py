@@ -137,15 +137,15 @@ class Run:
         self._snakemake.force(job.outputs)
         if not self._snakemake.runs_jobs:
             return
+        if job.stage == "figure" or (job.stage == "fit" and job.resources):
+            pool.prepare(self._folder, job.stage)
+            pool.prepare(self._folder, "gallery")
         if not self._has_marked_gallery:
             self._has_marked_gallery = True
             # If this run is killed, the last build's captions and checks must not be left beside new pictures.
             if self.plan.folder.gallery_record.exists() and not self.survey.gallery_is_current():
                 with refusing():
                     self._write_gallery()
-        if job.stage == "figure" or (job.stage == "fit" and job.resources):
-            pool.prepare(self._folder, job.stage)
-            pool.prepare(self._folder, "gallery")
 
     def run_job(self, job: Job) -> None:
         """Run a job in a worker."""

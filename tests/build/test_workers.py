@@ -60,6 +60,17 @@ def test_a_worker_that_prepares_for_a_new_fit_is_kept_for_it_and_gives_the_same_
     assert (folder / "results/draws/m.nc").read_bytes() == draws
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
+def test_while_one_worker_plans_another_prepares_for_the_gallery_and_is_given_it(folder, own_pool, monkeypatch):
+    monkeypatch.setattr(pool, "CAN_PREPARE", True)
+    folder.write("config.yaml", CONFIG)
+    path = pool.ask(str(folder.path), {"plan": {"path": "config.yaml"}}, next_stage="gallery")["plan"]
+    prepared, planner = pool._idle
+    pool.ask(str(folder.path), {"gallery": path})
+    assert pool._idle == [planner, prepared]
+    assert (folder / "results/index.html").exists()
+
+
 def test_no_worker_prepares_for_a_fit_that_is_exact(folder, own_pool, monkeypatch):
     monkeypatch.setattr(pool, "CAN_PREPARE", True)
     plan(folder)
