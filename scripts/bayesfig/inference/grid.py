@@ -7,6 +7,7 @@ grid is the textbooks'. The fine grid is laid over the posterior itself, so it s
 """
 
 from functools import reduce
+from itertools import permutations
 
 import numpy as np
 
@@ -19,8 +20,8 @@ from bayesfig.stats.summaries import Discrete, Gridded, Marginal
 
 # The points along each axis of a fine grid, by the number of axes: as many as about a second allows.
 POINTS = {1: 8001, 2: 601, 3: 121}
-# The tails are found on a grid that is this many times coarser.
-COARSENING = 4
+# The tails are found on a grid of this many.
+COARSE_POINTS = {1: 2001, 2: 76, 3: 31}
 # A fine grid is wide enough once its outermost points hold less than this mass.
 TAIL_MASS = 1e-9
 # Each widening reaches e times as far. A proper posterior, even a Cauchy, has fallen off after this many.
@@ -79,11 +80,10 @@ def log_integral(density: BoundedDensity, rng: Generator) -> float:
 def _laid_over(target: Target) -> tuple["_Mesh", Array, Array]:
     """Return a mesh that reaches a posterior's tails, its t as (point, parameter), and the mass of each cell."""
     mesh = _Mesh(target)
-    points = POINTS[target.size]
-    coarse: Array | None = mesh.widen_to_the_tails(points // COARSENING + 1)
+    coarse: Array | None = mesh.widen_to_the_tails(COARSE_POINTS[target.size])
     if len(target.modes) > 1:  # One of them may be narrow enough to lie between the coarse points.
         coarse = None
-    t = mesh.spaced(points)
+    t = mesh.spaced(POINTS[target.size])
     masses = _masses(_fine_logs(target.log_density, mesh.free(t), coarse), np.cosh(t))
     _require_resolved(masses)
     return mesh, t, masses
@@ -99,33 +99,44 @@ def _points_at(axes: Array, cells: Array) -> Array:
 def _fine_logs(log_density: Batched, axes: Array, coarse: Array | None = None) -> Array:
     """Return what `_logs` does, but by interpolation from as few points as the log density is smooth at.
 
-    `coarse` is the log density at every fourth point, if that is known and may be enough.
+    `coarse` is the log density at every fourth or eighth point, if that is known and may be enough.
     """
-    if axes.shape[1] > 1:
-        if coarse is not None and _is_smooth(coarse):
-            return _with_midpoints(_with_midpoints(coarse))
-        halved = _logs(log_density, axes[::2])
-        if _is_smooth(halved):
-            return _with_midpoints(halved)
+    if axes.shape[1] == 1:
+        return _logs(log_density, axes)
+    stride = 2
+    if coarse is not None:
+        stride = (len(axes) - 1) // (len(coarse) - 1)
+    while stride > 1:
+        if coarse is None:
+            coarse = _logs(log_density, axes[::stride])
+        if _is_smooth(coarse, axes[::stride]):
+            return _interpolated(coarse, axes[::stride], axes)
+        coarse = None
+        stride //= 2
     return _logs(log_density, axes)
 
 
-def _is_smooth(logs: Array) -> bool:
+def _is_smooth(logs: Array, axes: Array) -> bool:
     """Return whether every second point along each axis predicts the others."""
     halved = logs[(slice(None, None, 2),) * logs.ndim]
     with np.errstate(all="ignore"):
         densities = np.exp(logs - logs.max())
-        predicted = np.exp(_with_midpoints(halved) - logs.max())
+        predicted = np.exp(_interpolated(halved, axes[::2], axes) - logs.max())
     return bool(np.isfinite(logs).all() and np.abs(predicted - densities).sum() < MISPLACED_MASS * densities.sum())
 
 
-def _with_midpoints(values: Array) -> Array:
-    """Put a value between each two along every axis, by the cubic through the nearest four, or at the ends a line."""
-    for _ in range(values.ndim):
-        doubled = np.repeat(values, 2, axis=0)[:-1]
-        doubled[1::2] = (values[:-1] + values[1:]) / 2
-        doubled[3:-3:2] += (values[1:-2] + values[2:-1] - values[:-3] - values[3:]) / 16
-        values = np.moveaxis(doubled, 0, -1)
+def _interpolated(values: Array, known_axes: Array, axes: Array) -> Array:
+    """Return values on a finer grid, by the cubic through the nearest four. A normal's log density comes out exactly.
+
+    A spline would carry the huge values of a far tail into the body.
+    """
+    for known, wanted in zip(known_axes.T, axes.T, strict=True):
+        first = np.clip(np.searchsorted(known, wanted) - 2, 0, len(known) - 4)
+        nodes = first + np.arange(4)[:, None]
+        weights = np.ones(nodes.shape)
+        for own, other in permutations(range(4), 2):
+            weights[own] *= (wanted - known[nodes[other]]) / (known[nodes[own]] - known[nodes[other]])
+        values = np.einsum("nw,nw...->...w", weights, values[nodes])
     return values
 
 
