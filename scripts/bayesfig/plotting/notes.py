@@ -65,7 +65,7 @@ def _move_clear(note: Annotation, direction: Direction, frame: Bbox, taken: list
     past_left = max(frame.x0 - box.x0, 0)
     past_right = max(box.x1 - frame.x1, 0)
     shift = np.array([past_left - past_right, 0.0])
-    while any(box.translated(*shift).overlaps(other) for other in taken):
+    while any(map(box.translated(*shift).overlaps, reversed(taken))):  # The latest are the nearest.
         shift += np.array(direction) * theme.em(STEP)
         if direction[0] and box.x1 + shift[0] > frame.x1:
             direction = DOWN
