@@ -57,8 +57,9 @@ class RowAverage:
         if chosen is None:
             return self.exact()
         estimate = self._sum(self.values, *chosen)
-        checked = _draws_to_check(estimate)
-        errors = estimate[checked] - self._of_all_rows(self.values[checked])
+        checked = self.values[_draws_to_check(estimate)]
+        # Both are computed afresh, since a row's own quadrature may take more nodes among more draws.
+        errors = self._sum(checked, *chosen) - self._of_all_rows(checked)
         if np.all(np.abs(errors) < _allowed_error(estimate)):
             return estimate
         return self.exact()
