@@ -17,6 +17,7 @@ from scipy.linalg import qr
 from bayesfig.core.arrays import Array, row_sums
 from bayesfig.models.regression import triangles
 from bayesfig.models.regression.accelerated.stage import Inputs, along_basis, out_of_basis
+from bayesfig.stats.distributions.functions import finite_log
 
 # A pattern of levels is mimicked if it has less than this share of the precision that its levels have one by one.
 MIMICKED = 0.3
@@ -137,7 +138,15 @@ def _level_basis(data: Array) -> Array:
     axes, lengths, _ = np.linalg.svd(np.hstack(patterns), full_matrices=False)
     mimicked = axes[:, lengths > NEW_PATTERN]
     # Each pattern takes the place of one level, and the others are turned as little as will make them orthogonal to it.
+    # That level is then spread over them all and is treated as they are, so it should be like them.
     remainder = np.eye(levels) - mimicked @ mimicked.T
-    _, order = qr(mimicked.T, mode="r", pivoting=True)
+    _, order = qr(mimicked.T * _typicality(np.einsum("ajaj->aj", data)), mode="r", pivoting=True)
     left, _, right = np.linalg.svd(remainder[:, np.sort(order[mimicked.shape[1] :])], full_matrices=False)
     return np.hstack([mimicked, left @ right])
+
+
+def _typicality(precisions: Array) -> Array:
+    """Return a weight for each level, which is 1 if its precisions (column, level) are the median ones, or less."""
+    logs = finite_log(np.abs(precisions))
+    distances = np.abs(logs - np.median(logs, axis=1, keepdims=True)).sum(axis=0)
+    return 1 / (1 + distances)
