@@ -9,6 +9,7 @@ from bayesfig.inference.bounded_density import BoundedDensity
 from bayesfig.inference.bounds import Bounds
 from bayesfig.inference.sampling import ensemble
 from bayesfig.inference.sampling.walkers import Regime, Walkers
+from bayesfig.inference.sampling.warm_up import SHORTEST_ROUND
 from bayesfig.inference.search import pool_searches
 from bayesfig.inference.settings import Sampler
 from bayesfig.inference.target import ENSEMBLES, Mode, Target
@@ -40,6 +41,19 @@ def test_after_warm_up_an_ensemble_is_not_affected_by_the_others(gradient):
     assert (first[0] != first[-1]).all()
     assert not np.array_equal(others, others_shifted)
     assert np.array_equal(first, first_again)
+
+
+def test_the_warm_up_ends_after_one_round_only_for_a_nearly_normal_posterior():
+    def funnel(points):
+        log_sd, effects = points[:, :1], points[:, 1:]
+        return normal(log_sd) + normal(effects / np.exp(log_sd)) - effects.shape[1] * log_sd[:, 0]
+
+    def warm_up_steps(log_density):
+        target = Target(log_density, np.copy, [Mode(np.zeros(3), np.eye(3), 0.0)], cost=1, skewed=1)
+        _, _, effort = ensemble.sample(target, list("abc"), Sampler(ess=5000), np.random.default_rng(0))
+        return effort["warm_up"]
+
+    assert warm_up_steps(normal) == SHORTEST_ROUND < warm_up_steps(funnel)
 
 
 def test_each_ensemble_searches_with_its_own_stream_and_all_that_they_find_is_pooled():

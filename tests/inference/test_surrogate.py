@@ -76,15 +76,15 @@ def test_the_posterior_is_the_same_for_a_small_share_of_the_evaluations():
     assert sum(counts) < 0.1 * effort["steps"] * effort["walkers"]
 
 
-def test_draws_are_thrown_away_until_the_bound_holds(monkeypatch):
+def test_the_density_itself_is_sampled_if_the_bound_is_broken(monkeypatch):
     """The bound is made a hundredth of what it should be."""
     monkeypatch.setattr(surrogate, "DEGREES", (3,))
     rng = np.random.default_rng(0)
     too_bold = surrogate.fit_surrogate(log_gammas(), 10_000, rng)
-    too_bold.bound = first_bound = too_bold.bound / 100
+    too_bold.bound /= 100
     monkeypatch.setattr(ensemble, "fit_surrogate", lambda *_: too_bold)
-    draws, _, _ = ensemble.sample(log_gammas(), list("abc"), Sampler(ess=50_000), rng)
-    assert too_bold.bound > 10 * first_bound
+    draws, _, effort = ensemble.sample(log_gammas(), list("abc"), Sampler(ess=50_000), rng)
+    assert "surrogate_degree" not in effort
     assert_are_gammas(draws, 50_000)
 
 
@@ -113,6 +113,7 @@ def test_a_poisson_regression_on_many_rows_has_its_closed_form():
         assert_moments(draws, f"level[{level}]", mean, np.sqrt(special.polygamma(1, events)))
 
 
-def test_no_polynomial_stands_in_where_a_mean_can_reach_a_wall():
-    draws = fitted({"formula": "y ~ exposure", "family": "poisson", "link": "identity"}, counts_with_a_rare_level())
+@pytest.mark.parametrize("keys", [{"link": "identity"}, {"priors": {"exposure": "laplace(0.8, 1)"}}])
+def test_no_polynomial_stands_in_where_there_is_a_wall_or_a_corner(keys):
+    draws = fitted({"formula": "y ~ exposure", "family": "poisson", **keys}, counts_with_a_rare_level())
     assert "surrogate_degree" not in draws.about

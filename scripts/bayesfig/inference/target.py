@@ -64,7 +64,7 @@ class Target:
     lopsided: int = 0  # how many after the skewed ones may each lean to one side, as the score of a rate does
     separate: int = 0  # how many of the last coordinates are nearly independent, given the others
     has_costly_calls: bool = False  # whether a call's overhead outweighs the arithmetic for all the walkers
-    is_smooth: bool = False  # whether it has a gradient, and no jumps or walls, so that a polynomial may stand in
+    is_smooth: bool = False  # whether it has a gradient, and no walls or corners, so that a polynomial may stand in
 
     @property
     def size(self) -> int:

@@ -1,5 +1,6 @@
 """The level-by-level sampler, against the plain density, against closed forms and against quadrature."""
 
+import emcee
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,6 +14,7 @@ from bayesfig.models.regression.levelwise.flow import Flow
 from bayesfig.models.regression.levelwise.layout import Layout
 from bayesfig.models.regression.levelwise.leaning import Leaning
 from bayesfig.models.regression.levelwise.point import Point
+from bayesfig.models.regression.levelwise.probe import Probe
 from bayesfig.models.regression.levelwise.quadratic import Quadratic
 from bayesfig.models.regression.levelwise.transport import Conditional, Transport
 from helpers import bind
@@ -261,6 +263,50 @@ def test_a_leaning_proposal_leaves_a_standard_normal_as_it_is(width, skewness):
         scores = np.where(np.log(rng.random(log_ratios.shape)) < log_ratios, proposed, scores)
     assert (scores != first).mean() > 0.99
     assert stats.kstest(scores.ravel(), "norm").pvalue > 1e-3
+
+
+def test_what_is_learnt_from_groups_of_all_0_or_all_1_gets_more_steps_accepted():
+    successes = np.repeat([0, 1, 2, 3], [180, 10, 10, 100])
+    data = pd.DataFrame({"y": successes, "g": [f"g{index}" for index in range(300)]})
+    problem = problem_of(data, "y ~ (1|g)", family="binomial", trials="3")
+    places = Layout(problem.structure.centred())
+    [block] = places.blocks
+    rng = np.random.default_rng(9)
+    move = sweep.Sweep(places, 48, rng)
+    state = emcee.State(move.first_coordinates)
+    for _ in range(40):
+        move.propose(None, state)
+    here = state.coords
+    conditional = Conditional(Quadratic.fit(Point(places, here), start.channel_units(places)), block, here)
+    transport = Transport(conditional, Point(places, here))
+    probe = Probe(conditional, here)
+
+    def levels_moved(leaning):
+        walkers = updates.Positions(here.copy(), conditional.log_likelihoods(transport.point))
+        updates.update_levels(walkers, Transport(conditional, Point(places, walkers.coordinates)), leaning, rng)
+        return (block.effects(walkers.coordinates) != block.effects(here)).mean()
+
+    def noise_in_a_step_of_the_sd(flow):
+        shared = updates.shared_scores(transport) + np.array([0.01, 0])
+        there, logs, log_jacobian = updates.carry_with(flow, transport, shared, transport.level_scores())
+        before = updates.log_density_of_scores(transport, conditional.log_likelihoods(transport.point))
+        return np.std(updates.log_density_of_scores(there, logs) + log_jacobian - before)
+
+    assert levels_moved(Leaning.fit(probe)) > levels_moved(Leaning()) + 0.02
+    assert noise_in_a_step_of_the_sd(Flow.fit(probe)) < 0.8 * noise_in_a_step_of_the_sd(None)
+
+
+@pytest.mark.parametrize(
+    "keys", [{"priors": {"sd(g)": 0.7, "sigma": 1}}, {"family": "poisson", "priors": {"sd(g)": 0.7}}]
+)
+def test_effects_are_sampled_when_nothing_is_shared_between_them(keys, all_in_blocks):
+    data = mixed_data()
+    draws = sampled(problem_of(data, "count ~ 0 + (1|g)", **keys))
+    counts = data.query("g == '0'")["count"].to_numpy()[:, None]
+    grid = np.linspace(-1, 4, 2001)
+    noise = stats.poisson(np.exp(grid)).logpmf(counts) if "family" in keys else stats.norm(grid).logpdf(counts)
+    logs = stats.norm(0, 0.7).logpdf(grid) + noise.sum(axis=0)
+    assert_follows(draws, "1|g[0]", grid, np.exp(logs - logs.max()))
 
 
 def test_the_sd_of_a_small_grouping_moves_only_with_the_blocks_nested_in_it(monkeypatch):

@@ -1,11 +1,10 @@
 """Proposals that leave a fitted distribution unchanged, so that only its misfit can reject them.
 
-    x = centre + scale · (sinh(tail · n + skew) - sinh(skew)) / (tail · cosh(skew)),    n = mean + root · w
+    x = Johnson's transformation of n,    n = mean + root · w
     w' = cos(angle) · w + sin(angle) · noise
 
-For a standard normal w, each coordinate has Johnson's (1949) SU distribution, whose tails outlast those of the log of
-an sd near zero. The step is the preconditioned Crank-Nicolson one (Cotter, Roberts, Stuart and White 2013). A quarter
-turn is an independent proposal, and a small angle is a random walk.
+The fitted distribution is that of a standard normal w. The step is the preconditioned Crank-Nicolson one (Cotter,
+Roberts, Stuart and White 2013). A quarter turn is an independent proposal, and a small angle is a random walk.
 """
 
 from dataclasses import dataclass, replace
@@ -14,14 +13,12 @@ from typing import Self
 import numpy as np
 
 from bayesfig.core.arrays import Array, Generator
+from bayesfig.inference.sampling.johnson import LARGEST_SKEWNESS, Johnson
 from bayesfig.inference.sampling.warm_up import correlation_times
 
 # The least weight in the tails. Each coordinate's costs some acceptance, so scores that are nearly normal get little.
 TAIL = 0.3
 SCORE_TAIL = 0.08
-# A skewed coordinate needs a tail weight of over a third of its skewness. The log of a half-normal has -1.5.
-TAIL_PER_SKEWNESS = 0.38
-LARGEST_SKEWNESS = 2.0
 # An estimate replaces a value that was expected only if it is this many standard errors from it.
 SIGNIFICANT = 2.5
 # The last fit's scale counts for this many draws, so that a round in which the walkers hardly moved cannot collapse it.
@@ -42,10 +39,7 @@ UNSETTLED_SHARE = 0.2
 class Reference:
     """A distribution of points that are (walker, coordinate). `is_score` marks those that should be standard normal."""
 
-    centre: Array
-    scale: Array
-    tail: Array
-    skew: Array
+    marginals: Johnson
     mean: Array
     root: Array
     is_score: Array
@@ -54,46 +48,38 @@ class Reference:
     def around(cls, centre: Array, scale: Array, is_score: Array) -> Self:
         """Return independent and symmetric coordinates."""
         zeros = np.zeros(len(centre))
-        return cls(centre, scale, np.where(is_score, SCORE_TAIL, TAIL), zeros, zeros, np.eye(len(centre)), is_score)
+        marginals = Johnson.with_skewness(centre, scale, zeros, np.where(is_score, SCORE_TAIL, TAIL))
+        return cls(marginals, zeros, np.eye(len(centre)), is_score)
 
     def refit(self, points: Array, effective: float) -> "Reference":
         """Return the distribution that fits draws (draw, coordinate), which are worth `effective` independent ones."""
         error = SIGNIFICANT / np.sqrt(effective)
         centre = points.mean(axis=0)
         share = effective / (effective + DRAWS_IN_LAST_FIT)
-        scale = np.sqrt(share * points.var(axis=0) + (1 - share) * self.scale**2)
+        scale = np.sqrt(share * points.var(axis=0) + (1 - share) * self.marginals.scale**2)
         skewness = (((points - centre) / scale) ** 3).mean(axis=0)
         skewness[np.abs(skewness) < np.sqrt(6) * error] = 0
         skewness = skewness.clip(-LARGEST_SKEWNESS, LARGEST_SKEWNESS)
         is_standard = self.is_score & (skewness == 0) & (np.abs(centre) < error) & (np.abs(np.log(scale)) < error)
 
-        tail = np.maximum(np.where(is_standard, SCORE_TAIL, TAIL), TAIL_PER_SKEWNESS * np.abs(skewness))
-        skew = np.arctanh(skewness / (3 * tail))
         centre = np.where(is_standard, 0, np.median(points, axis=0))
         scale = np.where(is_standard, 1, scale)
-        marginals = Reference(centre, scale, tail, skew, self.mean, self.root, self.is_score)
-        normal, _ = marginals._straighten(points)
+        marginals = Johnson.with_skewness(centre, scale, skewness, np.where(is_standard, SCORE_TAIL, TAIL))
+        normal = marginals.to_normal(points)
         mean = np.where(is_standard, 0, normal.mean(axis=0))
         sds = np.where(is_standard, 1, np.sqrt(share * normal.var(axis=0) + 1 - share))
         root = sds[:, None] * _correlation_root(normal, error)
-        return Reference(centre, scale, tail, skew, mean, root, self.is_score)
-
-    def _straighten(self, points: Array) -> tuple[Array, Array]:
-        """Return n, and log |dx / dn| up to a constant, as (walker,)."""
-        sines = (points - self.centre) / self.scale * self.tail * np.cosh(self.skew) + np.sinh(self.skew)
-        return (np.arcsinh(sines) - self.skew) / self.tail, np.log1p(sines**2).sum(axis=1) / 2
+        return Reference(marginals, mean, root, self.is_score)
 
     def _whiten(self, points: Array) -> tuple[Array, Array]:
         """Return w, and the log density up to a constant."""
-        normal, log_slopes = self._straighten(points)
+        normal = self.marginals.to_normal(points)
         white = np.linalg.solve(self.root, (normal - self.mean).T).T
-        return white, -np.vecdot(white, white) / 2 - log_slopes
+        return white, -np.vecdot(white, white) / 2 - self.marginals.log_slopes(points).sum(axis=1)
 
     def unwhiten(self, white: Array) -> Array:
         """Return the points at standard normal values w."""
-        normal = self.mean + white @ self.root.T
-        sines = np.sinh(self.tail * normal + self.skew) - np.sinh(self.skew)
-        return self.centre + self.scale * sines / (self.tail * np.cosh(self.skew))
+        return self.marginals.from_normal(self.mean + white @ self.root.T)
 
     def propose(self, points: Array, angle: Array | float, rng: Generator) -> tuple[Array, Array]:
         """Return a proposal for each walker, and the log of its Hastings factor, as (walker,).
@@ -170,4 +156,5 @@ class Proposal:
 
     def shift(self, distances: Array) -> None:
         """Move the reference, as when the coordinates have been given another origin."""
-        self.reference = replace(self.reference, centre=self.reference.centre + distances)
+        marginals = self.reference.marginals
+        self.reference = replace(self.reference, marginals=replace(marginals, centre=marginals.centre + distances))

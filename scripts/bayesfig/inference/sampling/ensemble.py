@@ -7,6 +7,7 @@ end, so that any estimator of the ESS sees their autocorrelation, and sees a wal
 """
 
 import logging
+from contextlib import suppress
 from dataclasses import replace
 from math import ceil
 
@@ -14,7 +15,7 @@ import numpy as np
 
 from bayesfig.core.arrays import Array, Generator
 from bayesfig.core.errors import NotConverged, UserError
-from bayesfig.inference.sampling.surrogate import fit_surrogate
+from bayesfig.inference.sampling.surrogate import BoundBroken, fit_surrogate
 from bayesfig.inference.sampling.walkers import Walkers
 from bayesfig.inference.sampling.warm_up import (
     POOR_TIME,
@@ -69,11 +70,10 @@ def sample(target: Target, names: list[str], settings: Sampler, rng: Generator) 
         )
     target = replace(target, modes=target.modes[:MOST_MODES])
     surrogate = fit_surrogate(target, settings.ess, rng)
-    while surrogate and surrogate.is_useful:
-        draws, found, effort = _sample(surrogate.target, names, settings, rng)
-        if not surrogate.has_failed:
+    if surrogate and surrogate.is_useful:
+        with suppress(BoundBroken, NotConverged):
+            draws, found, effort = _sample(surrogate.target, names, settings, rng)
             return draws, found, effort | {"surrogate_degree": surrogate.polynomial.degree}
-        surrogate.widen()
     return _sample(target, names, settings, rng)
 
 

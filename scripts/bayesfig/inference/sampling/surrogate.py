@@ -2,13 +2,14 @@
 
     estimate = q + (p - q) / chance,  with that chance;    otherwise, estimate = q
 
-Its mean is p, and a sampler that is given such an estimate has the very same posterior (Andrieu and Roberts 2009, "The
+Its mean is p, and a sampler that is given such an estimate has the same posterior (Andrieu and Roberts 2009, "The
 pseudo-marginal approach for efficient Monte Carlo computations"). So most proposals never read the rows. With many rows
 the log posterior is nearly a polynomial of low degree, and the chance can be a few per cent.
 
 The estimate must not be negative, so the chance must be more than the share by which q can overstate p. It is several
 times the worst error at points that the fit did not see, and it is 1 away from the mode. Each value of p that is worked
-out checks that again. After one failure, the draws must be thrown away.
+out checks that again. A place that broke the bound unseen would take about 50 visits to be noticed, so it could hold
+no more than a few dozen of a run's draws. After one failure, the draws are thrown away and p itself is sampled.
 """
 
 from dataclasses import replace
@@ -31,18 +32,23 @@ POINTS_PER_MONOMIAL = 2
 SPARE_POINTS = 20
 # It is tested at this many points, which are spread from the typical draws out to its reach.
 TEST_POINTS = 120
-# The chance is this many times the worst error among those, and no less than the second number.
+# The chance is this many times the worst error among those.
 SAFETY = 3.0
+# It is never less than this, so that the bound is checked everywhere.
 LEAST_CHANCE = 0.02
-# A higher degree is tried until the chance for a typical draw is below the first. Past the second, little is saved.
+# A higher degree is tried until the chance for a typical draw is below this.
 GOOD_CHANCE = 0.05
+# Past this chance, too little is saved.
 WORST_CHANCE = 0.5
-# The operations that a gradient takes for each one of a value, a monomial takes at one point, and a fit takes for each
-# cube of the monomials. A fit may cost this share of the plain sampling.
-GRADIENT_COST = 2.5
-MONOMIAL_COST = 0.5
-SOLVING_COST = 0.06
+GRADIENT_COST = 2.5  # in values of the density
+MONOMIAL_COST = 0.5  # in operations, at one point
+SOLVING_COST = 0.06  # in operations, for each cube of the number of monomials
+# A fit may cost this share of the plain sampling.
 FITTING_SHARE = 0.3
+
+
+class BoundBroken(ArithmeticError):
+    """The polynomial has missed the density by more than was allowed for, so an estimate was negative."""
 
 
 class Surrogate:
@@ -55,7 +61,6 @@ class Surrogate:
         self.exact = exact
         self.polynomial = polynomial
         self.rng = rng
-        self.has_failed = False
         self._whitening = np.linalg.inv(exact.modes[0].root)
         evaluation = polynomial.evaluate(tests.white)
         self._usual_top = np.median(_top_size(evaluation)[tests.is_usual])
@@ -82,11 +87,6 @@ class Surrogate:
         cost += self.usual_chance * self.exact.cost
         return replace(self.exact, log_density=self.log_density, gradient=self.gradient, cost=round(cost))
 
-    def widen(self) -> None:
-        """Allow for larger misses, after a failure."""
-        self.bound *= SAFETY
-        self.has_failed = False
-
     def _roughness(self, white: Array, evaluation: Evaluation) -> Array:
         """Return how the next power's term should grow: with the distance, and as the polynomial's last power does."""
         degree = self.polynomial.degree
@@ -100,7 +100,7 @@ class Surrogate:
 
     @np.errstate(all="ignore")
     def log_density(self, points: Array) -> Array:
-        """Return the log of a fresh estimate at each point, as (point,). A negative one sets `has_failed`."""
+        """Return the log of a fresh estimate at each point, as (point,). A negative one raises `BoundBroken`."""
         white, is_near = self._whiten(points)
         evaluation = self.polynomial.evaluate(white)
         logs = self.height + evaluation.values
@@ -112,7 +112,8 @@ class Surrogate:
         truths = self.exact.log_density(points[chosen])
         corrected = logs[chosen] + np.log1p(np.expm1(truths - logs[chosen]) / chances[chosen])
         logs[chosen] = np.where(chances[chosen] == 1, truths, corrected)
-        self.has_failed |= bool(np.isnan(logs).any())
+        if np.isnan(logs).any():
+            raise BoundBroken
         return logs
 
     def gradient(self, points: Array) -> Array:

@@ -64,7 +64,7 @@ class AdaptiveMove(Protocol):
     """An emcee move that updates every coordinate, and that can learn from the warm-up."""
 
     first_coordinates: Array  # (walker, coordinate), with the walkers of an ensemble consecutive
-    draws_to_reshape: int  # how many `reshape` is given, after each round of the warm-up but the last
+    draws_to_reshape: int  # about how many `reshape` wants after each round of the warm-up but the last, or 0
 
     def reshape(self, draws: Array) -> None:
         """Fit its own coordinates to a few draws, which are (draw, coordinate)."""
@@ -163,7 +163,8 @@ def _warm_up(chains: _Chains, watched: int, steps: float, last_step: int, fewest
         has_settled = rounds >= fewest_rounds and is_long and not is_drifting
         if has_settled or chains.steps + steps > last_step:
             break
-        chains.move.reshape(np.vstack(draws))
+        if draws:
+            chains.move.reshape(np.vstack(draws))
     chains.move.freeze()
     return time
 
@@ -171,7 +172,8 @@ def _warm_up(chains: _Chains, watched: int, steps: float, last_step: int, fewest
 def _is_drifting(trace: Array, time: float) -> bool:
     """Return whether some coordinate's mean differs between the halves of a trace (step, walker, coordinate)."""
     earlier, later = np.array_split(trace, 2)
-    errors = later.std(axis=(0, 1)) * np.sqrt(4 * time / trace[:, :, :1].size)
+    steps, walkers, _ = trace.shape
+    errors = later.std(axis=(0, 1)) * np.sqrt(4 * time / (steps * walkers))
     drifts = np.abs(later.mean(axis=(0, 1)) - earlier.mean(axis=(0, 1)))
     return bool((drifts > DRIFT_ERRORS * errors).any())
 

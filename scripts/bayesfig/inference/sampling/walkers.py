@@ -7,7 +7,7 @@ where the mixture does not fit. Walkers live in the warp's straightened coordina
 One emcee sampler (Foreman-Mackey, Hogg, Lang and Goodman 2013) moves all the ensembles, for speed.
 """
 
-from enum import Enum
+from enum import Enum, unique
 
 import emcee
 import numpy as np
@@ -45,6 +45,7 @@ MOST_HALVINGS = 60
 FEWEST_GRADIENT_STEPS = 2
 # A fit by gradients uses this many points for each coordinate.
 GRADIENTS_PER_COORDINATE = 8
+# Each separate coordinate has a few unknowns of its own, so this many points do for any number of them.
 GRADIENTS_FOR_SEPARATE = 384
 # The skewed coordinates can have a move of their own if they are few, in all and among the others. It is taken this
 # many times after each Hamiltonian path.
@@ -57,8 +58,9 @@ DIVERGENT_ENERGY = 1000
 TWISTER_WORDS = 624
 
 
+@unique
 class Regime(Enum):
-    """How the two kinds of move share the work. Each value is the share of the steps that are local."""
+    """How the two kinds of move share the work."""
 
     NEARLY_NORMAL = 0.01
     INDEPENDENT = 0.03
@@ -67,6 +69,11 @@ class Regime(Enum):
     EVEN = 0.5
     HAMILTONIAN = 0.97
     APART = 1.0
+
+    @property
+    def local_share(self) -> float:
+        """The share of the steps that are local."""
+        return self.value
 
     @property
     def needs_local_moves(self) -> bool:
@@ -147,9 +154,9 @@ class Walkers:
         """Roughly the operations in one step of one walker. A gradient costs about two evaluations."""
         evaluations = 1.0
         if self.target.gradient is not None:
-            evaluations += self.regime.value * 2 * self.gradient_steps
+            evaluations += self.regime.local_share * 2 * self.gradient_steps
         if self.leading:
-            evaluations += self.regime.value * LEADING_STEPS
+            evaluations += self.regime.local_share * LEADING_STEPS
         return evaluations * (self.target.cost + PROPOSING_COST * self.target.size)
 
     def _warped_log_density(self, points: Array) -> Array:
@@ -193,10 +200,10 @@ class Walkers:
     def advance(self, kept: int, thin: int = 1) -> Array:
         """Take `kept · thin` steps, and return the trace of every `thin`th."""
         size = self.target.size
-        independent_share = 1 - self.regime.value
+        independent_share = 1 - self.regime.local_share
         expected_steps = round(kept * thin * independent_share)
         independence = moves.Independence(self.mixture, self.rng, expected_steps, self.batch_points)
-        weighted_moves = [(independence, independent_share), (self._local_move(), self.regime.value)]
+        weighted_moves = [(independence, independent_share), (self._local_move(), self.regime.local_share)]
         sampler = _Sampler(self.count, size, self.log_density, moves=weighted_moves, vectorize=True)
         self.state.random_state = ("MT19937", self.rng.integers(2**32, size=TWISTER_WORDS), TWISTER_WORDS)
         states = sampler.sample(self.state, iterations=kept, thin_by=thin, store=False, skip_initial_state_check=True)

@@ -3,8 +3,9 @@
     correlation time = (1 + r) / (1 - r) = 4 · variance / mean squared jump - 1
 
 for a lag-one correlation r that decays geometrically. With many walkers, a few steps estimate it well. The warm-up
-ends when a round is several such times long and shows no drift. Its draws are thrown away, and nothing adapts after it,
-so the draws that are kept come from a true Markov chain (Andrieu and Thoms 2008).
+ends when a round is several such times long and shows no drift, or after the first if the posterior is nearly normal.
+Its draws are thrown away, and nothing adapts after it, so the draws that are kept come from a true Markov chain
+(Andrieu and Thoms 2008).
 """
 
 import numpy as np
@@ -30,10 +31,11 @@ TRIAL_ROUND = 8
 MOST_TRIAL_ROUNDS = 8
 # A correlation time past this is poor, even in the first round, before anything has been fitted.
 POOR_TIME = 6
-# One round is enough if it has a shorter correlation time than the first, and its refit a shorter holding time than
-# the second: at least four steps in five then forget the start. Each extra step of holding adds the third to the time.
+# The first round may be the last if its correlation time is shorter than this.
 NEARLY_NORMAL_TIME = 1.8
+# It is, if its refit has a shorter holding time than this: at least four steps in five then forget the start.
 NEARLY_NORMAL_HOLDING_TIME = 1.22
+# Each extra step of holding adds this much to the correlation time.
 TIME_PER_HOLDING = 2
 # Past this mean holding time, independent proposals can reach the ESS and still leave a far tail too thin.
 LONGEST_HOLDING_TIME = 1.45
@@ -59,7 +61,8 @@ MOST_COVERINGS = 3
 def correlation_times(trace: Array) -> Array:
     """Return the steps for each independent draw, as (coordinate,), from a trace (step, walker, coordinate)."""
     by_coordinate = np.ascontiguousarray(trace.transpose(2, 0, 1))
-    jumps = np.diff(by_coordinate, axis=1).reshape(len(by_coordinate), -1)
+    size, steps, walkers = by_coordinate.shape
+    jumps = np.diff(by_coordinate, axis=1).reshape(size, (steps - 1) * walkers)
     with np.errstate(all="ignore"):
         mean_squared_jumps = np.vecdot(jumps, jumps) / jumps.shape[1]
         times = 4 * by_coordinate.var(axis=(1, 2)) / mean_squared_jumps - 1

@@ -115,6 +115,7 @@ class Laplace(Standard):
     scale: Numbers
 
     name = "laplace"
+    has_corner = True
     title = "Laplace"
     constraints: ClassVar = {"loc": FINITE, "scale": POSITIVE}
 

@@ -49,6 +49,7 @@ class Standard(ABC):
     title: ClassVar[str]  # as "~" notation prints it
     constraints: ClassVar[dict[str, Constraint]]  # by argument, in order
     heavy_tailed: ClassVar[bool] = False  # If so, a conflict with other information can make a second mode.
+    has_corner: ClassVar[bool] = False  # whether the slope of its density jumps
 
     @property
     def discrete(self) -> bool:

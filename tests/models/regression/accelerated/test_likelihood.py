@@ -28,8 +28,8 @@ class Example:
         self.layout = layout = Layout(self.structure)
         rng = np.random.default_rng(0)
         self.coefficients = layout.rough_coefficients + 0.1 * rng.normal(size=(POINTS, layout.size))
-        self.coefficients[:, : layout.spans[-1].start] *= unit
-        self.coefficients[:, layout.spans[-1].stop :] *= unit
+        self.coefficients[:, : layout.pooling.unbounded.start] *= unit
+        self.coefficients[:, layout.pooling.unbounded.stop :] *= unit
         self.scales = layout.rough_scales(unit) * rng.uniform(0.7, 1.3, (layout.sds.stop, POINTS))
         constants = layout.scales(np.full((POINTS, layout.outer_count), np.nan))
         self.scales = np.where(np.isnan(constants), self.scales, constants)

@@ -90,7 +90,7 @@ MANY_LEVELS = {
 
 @pytest.mark.parametrize("name", MANY_LEVELS)
 def test_groupings_of_many_levels_which_come_last(name, monkeypatch):
-    monkeypatch.setattr(pooling, "MANY_LEVELS", 4)
+    monkeypatch.setattr(pooling, "FEWEST_WITHOUT_BASIS", 4)
     assert_is_accelerated_exactly(MANY_LEVELS[name], rows=90)
 
 

@@ -87,7 +87,9 @@ class Layout:
         self.rotation = block_diag(*(part.rotation for part in self.parts))
 
         self._positions = {name: position for position, name in enumerate(self._bounded)}
-        self._positions |= {name: position for position, name in enumerate(self._unbounded, self.spans[-1].start)}
+        self._positions |= {
+            name: position for position, name in enumerate(self._unbounded, self.pooling.unbounded.start)
+        }
         self.fixed_positions = []
         self.rough_coefficients = np.zeros((1, self.size))
         for part in self.parts:
@@ -176,12 +178,12 @@ class Layout:
         if name in self._bounded:
             multipliers[position] = 1
         else:
-            multipliers[self.spans[-1]] = self.rotation[position - self.spans[-1].start]
+            multipliers[self.pooling.unbounded] = self.rotation[position - self.pooling.unbounded.start]
         return multipliers
 
     def unbounded(self, coefficients: Array) -> Array:
         """Return the unbounded coefficients without their rotation, as (point, unbounded coefficient)."""
-        return coefficients[:, self.spans[-1]] @ self.rotation.T
+        return coefficients[:, self.pooling.unbounded] @ self.rotation.T
 
     def scales(self, outer: Array) -> Array:
         """Return every scale, constants too, from the outer parameters' values, which are (point, parameter)."""

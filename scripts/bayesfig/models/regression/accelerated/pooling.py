@@ -27,7 +27,7 @@ from bayesfig.models.regression.triangles import Cholesky
 from bayesfig.stats.distributions import Distribution, lkj
 
 # From this many levels on, the data pin a term's variance down well enough for it to come after the fixed effects.
-MANY_LEVELS = 100
+FEWEST_WITHOUT_BASIS = 100
 # A step along the imaginary axis gives a derivative with no cancellation, however small (Squire and Trapp 1998).
 COMPLEX_STEP = 1e-100
 # If the earlier columns leave less than this share of a column's variance, the inverse of the covariance is mostly
@@ -219,7 +219,7 @@ class Pooling:
 
 
 def _has_many_levels(term: PooledTerm) -> bool:
-    return isinstance(term, GroupEffects) and len(term.levels) >= MANY_LEVELS
+    return isinstance(term, GroupEffects) and len(term.levels) >= FEWEST_WITHOUT_BASIS
 
 
 def _products(effects: Array) -> Array:

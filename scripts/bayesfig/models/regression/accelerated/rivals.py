@@ -86,7 +86,7 @@ class _Ascent:
         self.layout = working.layout
         self.scales = scales
         prior = np.zeros((self.layout.size, self.layout.size))
-        prior[self.layout.spans[-1], self.layout.spans[-1]], _ = working.normal_prior(centre)
+        prior[self.layout.pooling.unbounded, self.layout.pooling.unbounded], _ = working.normal_prior(centre)
         self.columns = []
         self.positions = []
         for part, positions in zip(self.layout.parts, self.layout.fixed_positions, strict=True):

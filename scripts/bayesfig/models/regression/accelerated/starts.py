@@ -107,7 +107,7 @@ def between_priors_and_data(origin: AnchoredMode, streams: list[Generator]) -> A
     to_data = (estimates - current)[heavy]
     changes = np.where(np.abs(to_prior) > np.abs(to_data), to_prior, to_data)
     multipliers = np.zeros((len(heavy), layout.size))
-    multipliers[:, layout.spans[-1]] = layout.rotation[heavy]
+    multipliers[:, layout.pooling.unbounded] = layout.rotation[heavy]
     sets = [np.eye(len(heavy), dtype=bool), np.ones((1, len(heavy)), bool)]
     sets += [stream.random((RANDOM_SETS, len(heavy))) < 0.5 for stream in streams]
     starts = []

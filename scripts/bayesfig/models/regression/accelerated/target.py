@@ -49,14 +49,19 @@ def build_target(structure: Structure, rng: Generator) -> Target | None:
         skewed=working.layout.outer_count,
         gradient=density.gradient,
         separate=_separate_count(working.layout),
-        is_smooth=not structure.family.link.has_walls,
+        is_smooth=_is_smooth(structure),
     )
     return _with_rivals_first(target, found[0])
 
 
+def _is_smooth(structure: Structure) -> bool:
+    has_corners = any(prior.standard.has_corner for prior in structure.distributions.values())
+    return not has_corners and not structure.family.link.has_walls
+
+
 def _separate_count(layout: Layout) -> int:
     """Return how many scores, those of the large stages, are too many for a proposal to correlate."""
-    count = layout.size - layout.spans[-1].stop
+    count = layout.size - layout.pooling.unbounded.stop
     if count < FEWEST_SEPARATE:
         return 0
     return count
@@ -79,7 +84,7 @@ def _with_rivals_first(target: Target, mode: AnchoredMode) -> Target:
     if not len(positions):
         return target
     outer = layout.outer_count
-    joint = outer + layout.spans[-1].stop - layout.bounded_count
+    joint = outer + layout.pooling.unbounded.stop - layout.bounded_count
     slopes = mode.root[outer + positions - layout.bounded_count, outer:joint]
     rotation = np.eye(joint)
     rotation[outer:, outer:] = np.linalg.qr(slopes.T, mode="complete").Q

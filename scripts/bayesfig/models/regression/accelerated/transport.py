@@ -43,10 +43,10 @@ class Setting(NamedTuple):
 class Transport:
     """The stages, which are taken in the order of their places. Coefficients are (point, coefficient)."""
 
-    def __init__(self, spans: list[slice], data: Normal, last_prior: Normal, prior_weights: list[Array]) -> None:
+    def __init__(self, spans: list[slice], data: Normal, unbounded_prior: Normal, prior_weights: list[Array]) -> None:
         """Build the map for a likelihood that is normal, at the prior weights of a single point.
 
-        `last_prior` is that of the last span. The levels of any other are independent, with a mean of zero.
+        `unbounded_prior` is for the last span in the list. The levels of any other are independent, and centred on 0.
         """
         self.spans = spans
         self.order = sorted(range(len(spans)), key=lambda index: (spans[index].start, spans[index].stop))
@@ -57,7 +57,7 @@ class Transport:
             earlier = slice(span.start)
             own = Normal(precision[span, span], np.vstack([-precision[earlier, span], linear[:, span]]))
             if index == len(spans) - 1:
-                self.stages[index], white = _stage_of_unbounded(own, last_prior)
+                self.stages[index], white = _stage_of_unbounded(own, unbounded_prior)
             else:
                 self.stages[index], white = _stage_of_levels(own, prior_weights[index])
 

@@ -75,7 +75,7 @@ class WorkingDensity:
         layout = self.layout
         in_coefficients, in_auxiliary = self.evidence_gradient(coefficients, given.auxiliary)
         prior_scores = layout.unbounded_prior.score(layout.unbounded(coefficients))
-        in_coefficients[:, layout.spans[-1]] += prior_scores @ layout.rotation
+        in_coefficients[:, layout.pooling.unbounded] += prior_scores @ layout.rotation
         in_weights = layout.pooling.add_gradient(coefficients, given.weights, in_coefficients)
         return in_coefficients, Given(in_auxiliary, in_weights)
 
@@ -98,7 +98,7 @@ class WorkingDensity:
         layout = self.layout
         inner = slice(layout.bounded_count, None)
         prior = layout.pooling.precision(layout.size, given.weights)
-        prior[layout.spans[-1], layout.spans[-1]], _ = self.normal_prior(coefficients)
+        prior[layout.pooling.unbounded, layout.pooling.unbounded], _ = self.normal_prior(coefficients)
         information = self.likelihood.information(coefficients, given.auxiliary, concave=len(layout.designs) == 1)
         if len(layout.designs) > 1 and not _is_positive((information + PRIOR_ALLOWANCE * prior)[inner, inner]):
             information = self.likelihood.information(coefficients, given.auxiliary)

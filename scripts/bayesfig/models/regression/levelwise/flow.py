@@ -19,6 +19,8 @@ from bayesfig.core.arrays import Array
 from bayesfig.models.regression.levelwise.probe import Probe
 from bayesfig.models.regression.triangles import Cholesky
 
+# A level has the square of its columns in unknowns, so a block with more than this many gets no flow.
+MOST_COLUMNS = 3
 # No flow at all counts for this many draws in a level's fit.
 RIDGE = 1.0
 # Beside the covariances and the family's parameters, the flow follows up to this many coefficients, from the intercept.

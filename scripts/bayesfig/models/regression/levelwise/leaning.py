@@ -1,9 +1,7 @@
 """The proposal for each level's scores, which leans as that level's posterior does.
 
-    score = centre + width · (sinh(tail · normal + skew) - sinh(skew)) / (tail · cosh(skew))
-
-This is Johnson's (1949) SU distribution. On one side a level's posterior may be as wide as its prior, and with normal
-tails some of 100,000 levels would stick there.
+Its tails are heavy. On one side a level's posterior may be as wide as its prior, and with normal tails some of 100,000
+levels would stick there.
 """
 
 from typing import Self
@@ -11,7 +9,8 @@ from typing import Self
 import numpy as np
 
 from bayesfig.core.arrays import Array, Generator
-from bayesfig.inference.sampling.crank_nicolson import LARGEST_SKEWNESS, TAIL, TAIL_PER_SKEWNESS
+from bayesfig.inference.sampling.crank_nicolson import TAIL
+from bayesfig.inference.sampling.johnson import LARGEST_SKEWNESS, Johnson
 from bayesfig.models.regression.levelwise.probe import Probe
 
 # No skewness at all counts for about two draws in a level's fit.
@@ -21,12 +20,11 @@ RIDGE = 4.0
 class Leaning:
     """Scores are (column, walker, level)."""
 
-    def __init__(self, width: Array | float = 1.0, skewness: Array | float = 0.0) -> None:
-        """Take each score's width and skewness, as (column, 1, level)."""
-        self._tail = np.maximum(TAIL, TAIL_PER_SKEWNESS * np.abs(skewness))
-        self._skew = np.arctanh(skewness / (3 * self._tail))
-        self._width = width / (self._tail * np.cosh(self._skew))
-        self._origin = -width * skewness / 6 - self._width * np.sinh(self._skew)
+    def __init__(self, widths: Array | float = 1.0, skewness: Array | float = 0.0) -> None:
+        """Take each score's width and skewness, as (column, 1, level). Its mean is to be about zero."""
+        widths = np.asarray(widths)
+        medians = -widths * skewness / 6
+        self.distribution = Johnson.with_skewness(medians, widths, np.asarray(skewness), TAIL)
 
     @classmethod
     def fit(cls, probe: Probe) -> Self:
@@ -42,9 +40,9 @@ class Leaning:
 
     def propose(self, scores: Array, rng: Generator) -> tuple[Array, Array]:
         """Return new scores, and the log of each level's Hastings factor, as (walker, level)."""
-        normal = rng.standard_normal(scores.shape)
-        new_sines = np.sinh(self._tail * normal + self._skew)
-        sines = (scores - self._origin) / self._width
-        old_normal = (np.arcsinh(sines) - self._skew) / self._tail
-        twice_logs = normal**2 - old_normal**2 + np.log((1 + new_sines**2) / (1 + sines**2))
-        return self._origin + self._width * new_sines, twice_logs.sum(axis=0) / 2
+        new_normal = rng.standard_normal(scores.shape)
+        new_scores = self.distribution.from_normal(new_normal)
+        normal = self.distribution.to_normal(scores)
+        log_factors = (new_normal**2 - normal**2) / 2
+        log_factors += self.distribution.log_slopes(new_scores) - self.distribution.log_slopes(scores)
+        return new_scores, log_factors.sum(axis=0)

@@ -5,9 +5,9 @@ from bayesfig.models.regression.merging import has_known_terms
 from bayesfig.models.regression.structure import Structure
 from bayesfig.models.regression.terms.groups import GroupEffects
 
-# The dense sampler takes the cube of the parameters to find a mode, so it stops at the second number. With normal noise
-# or with slopes it is the slower past the first number of levels in all, and is kept only if there may be other modes.
+# With normal noise, the dense sampler is the slower past this many levels in all.
 FEWEST_LEVELS = 300
+# It takes the cube of the parameters to find a mode, so it stops at this many.
 MOST_DENSE_PARAMETERS = 1_100
 
 
@@ -18,9 +18,7 @@ def has_many_groups(structure: Structure) -> bool:
         return False
     if len(structure.parameters) > MOST_DENSE_PARAMETERS:
         return True
-    has_slopes = any(len(term.vectors) > 1 for term in _group_terms(structure))
-    may_have_modes = structure.family.heavy_tailed or len(structure.predictors) > 1
-    return levels > FEWEST_LEVELS and (structure.has_normal_noise or (has_slopes and not may_have_modes))
+    return levels > FEWEST_LEVELS and structure.has_normal_noise
 
 
 def thinned_variables(structure: Structure) -> set[str]:

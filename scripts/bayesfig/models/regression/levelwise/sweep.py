@@ -9,7 +9,7 @@ from bayesfig.core.arrays import Array, Generator
 from bayesfig.inference.sampling.crank_nicolson import QUARTER_TURN, Proposal, Reference
 from bayesfig.models.regression.levelwise import likelihood, spreads, start, updates
 from bayesfig.models.regression.levelwise.collapsed import Collapsed
-from bayesfig.models.regression.levelwise.flow import Flow
+from bayesfig.models.regression.levelwise.flow import MOST_COLUMNS, Flow
 from bayesfig.models.regression.levelwise.layout import Block, Layout
 from bayesfig.models.regression.levelwise.leaning import Leaning
 from bayesfig.models.regression.levelwise.point import Point
@@ -25,8 +25,10 @@ ROUGH_TIME = 7.0
 SMOOTH_TIME = 4.0
 ROUGHEST_TIME = 12.0
 REPEATS = 3
-# Each level's curvature, width and flow are fitted to this many draws.
+# Each level's curvature, leaning and flow are fitted to this many draws.
 DRAWS_TO_RESHAPE = 48
+# There are fewer if their rows and coordinates would come to more numbers than this, but at least a third as many.
+MOST_CELLS_TO_RESHAPE = 20_000_000
 
 
 class _Steps:
@@ -72,7 +74,7 @@ class Sweep(emcee.moves.Move):
     def __init__(self, layout: Layout, count: int, rng: Generator) -> None:
         self.layout = layout
         self.rng = rng
-        self.draws_to_reshape = 1 if layout.is_normal else DRAWS_TO_RESHAPE
+        self.draws_to_reshape = _draws_to_reshape(layout)
         self._units = start.channel_units(layout)
         points, sds = start.find(layout, rng)
         self.quadratic = Quadratic.fit(Point(layout, points), self._units)
@@ -82,7 +84,7 @@ class Sweep(emcee.moves.Move):
         shared = {}
         for block in layout.blocks:
             shared[block] = _proposal(self._shared_scores(block, last[None])[0], sds[layout.moved_with[block]])
-            self._disperse(block, shared[block].reference.scale)
+            self._disperse(block, shared[block].reference.marginals.scale)
         self._logs = likelihood.log_likelihoods(Point(layout, self.first_coordinates))
         self._steps = [_Steps(layout, block, shared[block], self.first_coordinates) for block in layout.blocks]
         self._collapsed: Collapsed | None = None
@@ -145,16 +147,15 @@ class Sweep(emcee.moves.Move):
     @np.errstate(all="ignore")
     def reshape(self, draws: Array) -> None:
         """Fit the stand-in and the flows to draws (draw, coordinate). The proposals follow the change of scores."""
-        if self.layout.is_normal:
-            return
         before = [self._shared_scores(steps.block, draws) for steps in self._steps]
         self.quadratic = Quadratic.fit(Point(self.layout, draws), self._units)
         for steps, scores in zip(self._steps, before, strict=True):
             changes = self._shared_scores(steps.block, draws) - scores
             steps.shared.shift(np.nan_to_num(changes).mean(axis=0))
             probe = Probe(Conditional(self.quadratic, steps.block, draws), draws)
-            steps.flow = Flow.fit(probe)
             steps.leaning = Leaning.fit(probe)
+            if len(steps.block.matrix) <= MOST_COLUMNS:
+                steps.flow = Flow.fit(probe)
 
     def refit(self) -> None:
         """Fit the proposals to the steps since the last call."""
@@ -182,6 +183,14 @@ class Sweep(emcee.moves.Move):
         for steps in self._steps:
             steps.fewest_repeats = 1
             steps.repeats = max(steps.repeats, 1)
+
+
+def _draws_to_reshape(layout: Layout) -> int:
+    """With normal noise the stand-in is exact, so there is nothing to learn."""
+    if layout.is_normal:
+        return 0
+    cells = len(layout.structure.observations.y) + layout.size
+    return int(np.clip(MOST_CELLS_TO_RESHAPE / cells, DRAWS_TO_RESHAPE / 3, DRAWS_TO_RESHAPE))
 
 
 def _proposal(centre: Array, sds: Array) -> Proposal:

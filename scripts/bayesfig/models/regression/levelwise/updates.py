@@ -103,6 +103,19 @@ def carry(conditional: Conditional, coordinates: Array, shared: Array, level_sco
     return transport, conditional.log_likelihoods(transport.point)
 
 
+def carry_with(
+    flow: Flow | None, here: Transport, shared: Array, level_scores: Array
+) -> tuple[Transport, Array, Array]:
+    """Return the same, with the levels' scores changed by any flow, and also the log of that flow's Jacobian."""
+    coordinates = here.point.coordinates
+    if flow is None:
+        return *carry(here.conditional, coordinates, shared, level_scores), np.zeros(len(shared))
+    there = _at_shared(here.conditional, coordinates, shared)
+    level_scores, log_jacobian = flow.carry(level_scores, coordinates, there.point.coordinates)
+    there.place_levels(level_scores)
+    return there, here.conditional.log_likelihoods(there.point), log_jacobian
+
+
 def log_density_of_scores(transport: Transport, logs: Array) -> Array:
     """Return the log posterior density of the outer coordinates and the scores, as (walker,)."""
     return logs.sum(axis=1) + transport.point.log_prior() + transport.log_jacobian()
@@ -113,12 +126,8 @@ def update_shared(
 ) -> None:
     """Move the outer and the dense coordinates, with the levels' scores held, or else carried by a flow."""
     shared, log_ratios = proposal.propose(shared_scores(transport), rng)
-    there = _at_shared(transport.conditional, walkers.coordinates, shared)
-    if flow:
-        level_scores, log_jacobian = flow.carry(level_scores, walkers.coordinates, there.point.coordinates)
-        log_ratios += log_jacobian
-    there.place_levels(level_scores)
-    logs = there.conditional.log_likelihoods(there.point)
+    there, logs, log_jacobian = carry_with(flow, transport, shared, level_scores)
+    log_ratios += log_jacobian
     log_ratios += log_density_of_scores(there, logs) - log_density_of_scores(transport, walkers.logs)
     proposal.tune(log_ratios)
     walkers.accept(there.point, logs, log_ratios, rng)
