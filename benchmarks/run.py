@@ -64,7 +64,7 @@ def main() -> None:
         names = [name for name in regressions.CASES if name in parts or "regressions" in parts]
         show_ratios(sampling.compare(name, peers, next(folders)) for name in names)
         if "levels" in parts:
-            show(sampling.many_levels(peers, next(folders)))
+            show(row for name in sampling.MANY_LEVELS for row in sampling.many_levels(name, peers, next(folders)))
         names = [name for name in textbooks.CASES if name in parts or "statements" in parts]
         show_ratios(textbooks.compare(name, peers, next(folders)) for name in names)
         os.sched_setaffinity(0, cores[:2])

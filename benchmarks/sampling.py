@@ -17,14 +17,21 @@ from bayesfig.models.base import Model
 from bayesfig.quantities.fitting import fit
 from bayesfig.stats.draws import Draws
 from measure import run
+from simulated import CorrelatedSlopes
 
 PEERS = Path(__file__).resolve().parent / "peers"
 SEEDS = 5
 # Past this many rows or parameters, a peer takes fewer draws, and its warm-up is not counted.
 MANY_ROWS = 800
 MANY_PARAMETERS = 100
-# The coefficients, sigma and sds of the model with many levels.
+# A model of many levels begins with this many scalars. Of the effects that follow, so many are compared.
 SCALARS = 6
+EFFECTS = 4_114
+# With the options for its peer.
+MANY_LEVELS = {
+    "InstEval": (regressions.MANY_LEVELS, ["slow", "nutpie"]),
+    "100,000 levels": (CorrelatedSlopes(100_000), ["slowest", "nutpie"]),
+}
 
 
 @dataclass(frozen=True)
@@ -80,7 +87,7 @@ def row(name: str, seeds: list[Rate], settings: list[Rate]) -> dict:
     return {
         "Model": name,
         "bayesfig": round(np.median(rates)),
-        "Best peer": round(best.rate),
+        "Best peer": round(best.rate, 2 if best.rate < 100 else None),
         "Its setting": best.setting,
         "Ratio": round(np.median(rates) / best.rate, 1),
         "Slowest seed": round(np.median(rates) / min(rates), 1),
@@ -98,14 +105,14 @@ def compare(name: str, peers: Path, folder: Path) -> dict:
     return row(name, ours(case.model(), data), settings) | {"Family": case.family, "Rows": len(data)}
 
 
-def many_levels(peers: Path, folder: Path) -> list[dict]:
-    """One row for the scalars, and one for all parameters. Our fit has a process of its own, for its peak memory."""
-    measured = json.loads(run([sys.executable, __file__], folder).output.splitlines()[-1])
+def many_levels(name: str, peers: Path, folder: Path) -> list[dict]:
+    """One row for the scalars, and one with effects. Our fit has a process of its own, for its peak memory."""
+    case, options = MANY_LEVELS[name]
+    measured = json.loads(run([sys.executable, __file__, name], folder).output.splitlines()[-1])
     draws = np.load(folder / "ours.npy")
-    structure = regressions.structure_of(regressions.MANY_LEVELS)
-    as_ours = regressions.export(structure, folder)
-    command = [PEERS / "regression.py", "slow", "nutpie"]
-    settings = theirs(command, peers, folder, as_ours)
+    as_ours = regressions.export(regressions.structure_of(case), folder)
+    command = [PEERS / "regression.py", *options]
+    settings = theirs(command, peers, folder, lambda theirs: as_ours(theirs)[:, : SCALARS + EFFECTS])
     seconds = json.loads((folder / "seconds.json").read_text())
     of_scalars = []
     for each in settings:
@@ -113,21 +120,23 @@ def many_levels(peers: Path, folder: Path) -> list[dict]:
         of_scalars.append(Rate(each.setting, least_ess(scalars.T[:, None]) / seconds[each.setting], scalars))
     costs = {"Seconds": round(measured["seconds"], 1), "Peak memory (MB)": round(measured["megabytes"])}
     return [
-        row("InstEval, scalars", [Rate("", measured["scalars"], draws[:, :SCALARS])], of_scalars) | costs,
-        row("InstEval, with effects", [Rate("", measured["all"], draws)], settings) | costs,
+        row(f"{name}, scalars", [Rate("", measured["scalars"], draws[:, :SCALARS])], of_scalars) | costs,
+        row(f"{name}, with effects", [Rate("", measured["all"], draws)], settings) | costs,
     ]
 
 
-def _fit_many_levels() -> None:
+def _fit_many_levels(name: str) -> None:
     small = regressions.CASES["mtcars"]
     timed_fit(small.model(), small.data(), 0)
-    seconds, draws = timed_fit(regressions.MANY_LEVELS.model(), regressions.MANY_LEVELS.data(), 0)
+    case, _ = MANY_LEVELS[name]
+    seconds, draws = timed_fit(case.model(), case.data(), 0)
     megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
     scalars = (draws.unthinned or draws).values[:SCALARS]
-    np.save("ours.npy", draws.flat)
-    rates = {"scalars": least_ess(scalars) / seconds, "all": least_ess(draws.values) / seconds}
+    compared = draws.values[: SCALARS + EFFECTS]
+    np.save("ours.npy", compared.reshape(len(compared), -1).T)
+    rates = {"scalars": least_ess(scalars) / seconds, "all": least_ess(compared) / seconds}
     print(json.dumps({"seconds": seconds, "megabytes": megabytes, **rates}))
 
 
 if __name__ == "__main__":
-    _fit_many_levels()
+    _fit_many_levels(sys.argv[1])

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from bayesfig.models.regression.model import Regression
 
 CORRELATION = 0.3  # between any two predictors
 
@@ -37,3 +38,22 @@ class Case:
 
     def model(self) -> dict:
         return {"kind": "regression", "data": "d", "formula": "y ~ " + " + ".join(self.terms), "family": self.family}
+
+
+@dataclass(frozen=True)
+class CorrelatedSlopes:
+    """Groups of a few rows, each with an intercept and a slope of its own."""
+
+    levels: int
+    rows_per_level: int = 5
+
+    def data(self) -> pd.DataFrame:
+        rng = np.random.default_rng(self.levels)
+        group = np.repeat(np.arange(self.levels), self.rows_per_level)
+        x = rng.standard_normal(len(group))
+        intercepts, slopes = rng.multivariate_normal([0.5, 0.3], [[0.64, 0.16], [0.16, 0.25]], self.levels).T
+        y = intercepts[group] + slopes[group] * x + rng.standard_normal(len(group))
+        return pd.DataFrame({"y": y, "x": x, "g": group})
+
+    def model(self) -> Regression:
+        return Regression(kind="regression", data="d", formula="y ~ x + (x|g)")

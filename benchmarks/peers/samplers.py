@@ -22,6 +22,8 @@ WARM_UP = 400
 DRAWS = 10_000
 # A slow model gets a shorter run, whose warm-up is not counted.
 FEWER_DRAWS = 1_000
+# One whose every draw takes a good part of a second gets this many, and as many steps of warm-up.
+FEWEST_DRAWS = 200
 MOST_FOR_DENSE_METRIC = 70
 
 
@@ -75,7 +77,7 @@ def _nutpie(model: pm.Model, variables: list[str], draws: int) -> Iterator[Run]:
     for adaptation in ("diag", "low_rank"):
         options = {"chains": 1, "cores": 1, "progress_bar": False, "seed": 1, "adaptation": adaptation}
         nutpie.sample(compiled, draws=2, tune=10, maxdepth=2, **options)
-        seconds, fit = _timed(nutpie.sample, compiled, draws=draws, tune=WARM_UP, **options)
+        seconds, fit = _timed(nutpie.sample, compiled, draws=draws, tune=min(WARM_UP, draws), **options)
         steps = [float(fit[group]["n_steps"].sum()) for group in ("warmup_sample_stats", "sample_stats")]
         yield Run(f"nutpie, {adaptation}", seconds, *steps, [fit["posterior"][name].values[0] for name in variables])
 
@@ -135,10 +137,14 @@ def _cmdstan(model: Stan, centred: bool, draws: int, size: int) -> Iterator[Run]
 def time_settings(model: Model, *options: str) -> None:
     """Write each setting's draws, as (draw, parameter), to draws.npz, and its seconds to seconds.json.
 
-    The options are `slow`, for a shorter run, and `nutpie`, to leave out the other two.
+    The options are `slow` or `slowest`, for a shorter run, and `nutpie`, to leave out the other two.
     """
     logging.disable(logging.CRITICAL)
-    count = FEWER_DRAWS if "slow" in options else DRAWS
+    count = DRAWS
+    if "slow" in options:
+        count = FEWER_DRAWS
+    if "slowest" in options:
+        count = FEWEST_DRAWS
     seconds, draws = {}, {}
     for centred in (True, False) if model.has_groups else (True,):
         with pm.Model() as built:
@@ -152,7 +158,7 @@ def time_settings(model: Model, *options: str) -> None:
             if model.has_groups:
                 label += ", centred" if centred else ", non-centred"
             seconds[label] = run.seconds
-            if "slow" in options:
+            if count < DRAWS:
                 seconds[label] *= run.sampling_steps / (run.warm_up_steps + run.sampling_steps)
             draws[label] = np.column_stack(run.draws)
     np.savez("draws.npz", **draws)

@@ -193,6 +193,12 @@ def _holding_time(walkers: Walkers, trace: Array) -> float:
     positions = np.concatenate([earlier, walkers.state.coords])
     log_densities = np.concatenate([at_earlier, walkers.state.log_prob])
     held_weights = log_densities - walkers.mixture.log_density(positions)
-    log_ratios = proposed_weights - held_weights[:, None]
-    chances = np.exp(np.minimum(log_ratios, 0)).mean(axis=1)
-    return float(np.mean(1 / np.maximum(chances, LEAST_CHANCE)))
+    return float(np.mean(1 / np.maximum(_chances_of_moving(held_weights, proposed_weights), LEAST_CHANCE)))
+
+
+def _chances_of_moving(held_weights: Array, proposed_weights: Array) -> Array:
+    """Return the mean of min(1, proposed / held) over the proposals, for each held weight. Both are given as logs."""
+    ascending = np.sort(proposed_weights)
+    log_sums = np.logaddexp.accumulate(np.append(-np.inf, ascending))
+    lighter = np.searchsorted(ascending, held_weights)
+    return (np.exp(log_sums[lighter] - held_weights) + len(ascending) - lighter) / len(ascending)

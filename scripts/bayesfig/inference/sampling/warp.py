@@ -93,7 +93,8 @@ def sample_quantiles(points: Array, effective: float, profiles: Quantiles) -> Qu
 
 
 def _bend(u: Array, powers: Array) -> Array:
-    return np.copysign(np.expm1(powers * np.log1p(np.abs(u))) / powers, u)
+    raised = np.exp(powers * np.log(1 + np.abs(u)))  # This is quicker than a power.
+    return np.copysign((raised - 1) / powers, u)
 
 
 # The quantiles that each pair of powers gives a normal y, as (pair, score).
@@ -156,7 +157,7 @@ class Warp:
         if not self.indices.size:
             return 0.0
         u, powers = self._standardise(y)
-        return row_sums((powers - 1) * np.log1p(np.abs(u)))
+        return row_sums((powers - 1) * np.log(1 + np.abs(u)))
 
     def pull_back(self, y: Array, gradient: Array) -> Array:
         """Overwrite a log density's gradient in x with that of the same distribution in y, and return it."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import combinations, product
-from math import gcd
 
 import numpy as np
 
@@ -158,8 +157,9 @@ def row_total(values: Array, rows: Observations) -> Array:
 
 def total_of_logs(terms: Array, rows: Observations) -> Array:
     """Return the weighted sum of the logs of terms (row, point). It may overflow, and may overwrite the terms."""
-    if rows.weights is None:
-        count, points = terms.shape
-        terms = terms.reshape(gcd(count, ROWS_PER_LOG), -1, points).prod(axis=0)
+    if rows.weights is None and len(terms) >= ROWS_PER_LOG:
+        products, left_over = divmod(len(terms), ROWS_PER_LOG)
+        merged = terms[left_over:].reshape(ROWS_PER_LOG, products, -1).prod(axis=0)
+        terms = np.concatenate([merged, terms[:left_over]])
     terms[terms < np.finfo(float).smallest_normal] = 0  # These have silently lost digits.
     return row_total(np.log(terms, out=terms), rows)

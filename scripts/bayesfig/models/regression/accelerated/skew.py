@@ -56,7 +56,7 @@ class Skew:
 
     def log_jacobian(self, record: SkewRecord) -> Array:
         """Return the log of the move's Jacobian, as (point,)."""
-        return row_sums(np.log1p(record.slope))
+        return row_sums(np.log(1 + record.slope))
 
     def backward(self, gradient: Array, record: SkewRecord) -> Array:
         """Overwrite a gradient after the move with that before it, the log Jacobian's included.

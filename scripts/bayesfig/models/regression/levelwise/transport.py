@@ -168,7 +168,7 @@ class Transport:
     def log_jacobian(self) -> Array:
         """Return log |d coordinates / d scores|, as (walker,)."""
         factor, _ = self._dense_normal
-        of_levels = np.log(self.levels.reciprocals).sum(axis=(0, 2))
+        of_levels = np.log(self.levels.reciprocals.prod(axis=0)).sum(axis=1)
         return of_levels - np.log(np.diagonal(factor, axis1=1, axis2=2)).sum(axis=1)
 
 

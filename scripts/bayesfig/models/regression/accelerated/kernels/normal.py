@@ -8,7 +8,7 @@ from bayesfig.models.regression.accelerated.kernel import Etas, Kernel, row_tota
 from bayesfig.models.regression.observations import Observations
 
 # Merging fewer rows than this costs more in calls than it saves in logs.
-FEWEST_MERGED_ROWS = 16
+FEWEST_MERGED_ROWS = 4
 
 
 class GaussianKernel(Kernel):
@@ -176,11 +176,14 @@ def _log_peak_score(nu: Array) -> Array:
 
 def _total_of_log1p(x: Array, rows: Observations) -> Array:
     """Sum log(1 + x) down each column, merging pairs of rows by (1 + a)(1 + b) = 1 + (ab + a + b). It may overflow."""
-    while rows.weights is None and len(x) % 2 == 0 and len(x) > FEWEST_MERGED_ROWS:
-        half = len(x) // 2
+    total = np.zeros(x.shape[1])
+    while rows.weights is None and len(x) > FEWEST_MERGED_ROWS:
+        half, is_odd = divmod(len(x), 2)
+        if is_odd:
+            total += np.log1p(x[-1])
         first = x[:half]
-        second = x[half:]
+        second = x[half : 2 * half]
         x = first * second
         x += first
         x += second
-    return row_total(np.log1p(x), rows)
+    return total + row_total(np.log1p(x), rows)
