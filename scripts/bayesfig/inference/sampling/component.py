@@ -184,7 +184,7 @@ class Component:
         joint, own = np.hsplit(self.whiten(points), [count])
         in_own = self.whiten_gradient(gradients)[:, count:]
         deviations = own - own.mean(axis=0)
-        precisions = -np.vecdot(in_own, deviations, axis=0) / np.vecdot(deviations, deviations, axis=0)
+        precisions = -(in_own * deviations).sum(axis=0) / (deviations**2).sum(axis=0)
         precisions = np.fmax(precisions, LEAST_PRECISION)
         design = np.column_stack([np.ones(len(points)), joint])
         ridge = count * np.eye(count + 1)

@@ -234,20 +234,21 @@ class Walkers:
     def _fit_gradients(self, points: Array, efficiency: float) -> Mixture | None:
         if self.target.gradient is None or not self.has_one_component:
             return None
-        component: Component | None = self.mixture.components[0]
+        [component] = self.mixture.components
         count = max(GRADIENTS_PER_COORDINATE * len(component.root.joint), self.count)
         if self.target.separate:
             count = max(count, GRADIENTS_FOR_SEPARATE)
         latest = points[-count:]
         with np.errstate(all="ignore"):
             gradients = self._warped_gradient(latest)
+            fitted: Component | None
             if self.target.separate:
-                component = component.fit_moments(points, efficiency * len(points)).fit_separate(latest, gradients)
+                fitted = component.fit_moments(points, efficiency * len(points)).fit_separate(latest, gradients)
             else:
-                component = component.fit_gradients(latest, gradients)
-        if component is None:
+                fitted = component.fit_gradients(latest, gradients)
+        if fitted is None:
             return None
-        return Mixture([component.fit_tails(points)], np.ones(1))
+        return Mixture([fitted.fit_tails(points)], np.ones(1))
 
     def split(self, trace: Array, time: float) -> None:
         """Cut the mixture into pieces that follow a curved posterior. The arguments are those of `refit`."""

@@ -33,8 +33,8 @@ class Leaning:
         A skewness of s adds s · (z² - 1) / 2 to the slope at z.
         """
         bends = probe.scores**2 - 1
-        products = np.vecdot(probe.slopes + probe.scores, bends, axis=1)
-        skewness = np.nan_to_num(2 * products / (np.vecdot(bends, bends, axis=1) + RIDGE))
+        products = ((probe.slopes + probe.scores) * bends).sum(axis=1)
+        skewness = np.nan_to_num(2 * products / ((bends**2).sum(axis=1) + RIDGE))
         widths = np.sqrt(np.fmax(np.mean(probe.scores**2, axis=1), 1))
         return cls(widths[:, None], skewness.clip(-LARGEST_SKEWNESS, LARGEST_SKEWNESS)[:, None])
 
