@@ -6,6 +6,7 @@ from hashlib import sha256
 from math import floor
 
 import manuscripts
+import numpy as np
 import pandas as pd
 import pytest
 from bayesfig.stats import power_scaling
@@ -100,6 +101,20 @@ def test_divergences_are_stated_if_there_were_any(folder):
     path.write_text(path.read_text().replace('"divergences": 0', '"divergences": 1200'))
     folder.build(stages=["methods"])
     assert "1,200 Hamiltonian proposals diverged" in text(folder, "m")
+
+
+def test_the_supplement_says_which_fits_had_a_surrogate(folder):
+    x = np.linspace(-1, 1, 2000)
+    pd.DataFrame({"x": x, "y": np.random.default_rng(0).poisson(np.exp(x))}).to_csv(folder / "d.csv", index=False)
+    folder.build("""
+        data: {d: {file: d.csv}}
+        models:
+          counts: {kind: regression, data: d, formula: y ~ x, family: poisson}
+          line: {kind: regression, data: d, formula: y ~ x}
+        manuscript: true
+    """)
+    assert "from a polynomial of degree" in text(folder, "counts", "supplement")
+    assert "polynomial" not in text(folder, "line", "supplement")
 
 
 @pytest.mark.slow

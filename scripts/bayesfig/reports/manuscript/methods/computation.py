@@ -103,13 +103,21 @@ def divergences(analysis: Analysis) -> list[str]:
 
 
 def details(analysis: Analysis) -> list[str]:
-    """Give the stopping rule and any thinning, or else the number of independent draws."""
+    """Give the stopping rule, any surrogate and any thinning, or else the number of independent draws."""
     about = analysis.about
     if about["method"] != "emcee":
         return [_("We saved {draws} draws.", draws=grouped(about["draws"]))]
     rule = analysis.bound.model.stopping_rule
     targets = {"r_hat_name": R_HAT, "r_hat": as_written(rule.r_hat), "ess": grouped(rule.ess)}
     sentences = [_("The targets for stopping were {r_hat_name} below {r_hat} and a bulk ESS of {ess}.", **targets)]
+    if "surrogate_degree" in about:
+        estimated = _(
+            "The density was estimated without bias from a polynomial of degree {degree} and exact values at a random "
+            "share of the proposals {citation}.",
+            degree=about["surrogate_degree"],
+            citation=cite("andrieu2009"),
+        )
+        sentences.append(estimated)
     if about["thin"] > 1:
         sentences.append(_("One step in {thin} was kept.", thin=grouped(about["thin"])))
     if "thinned" in about:
