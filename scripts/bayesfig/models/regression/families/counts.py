@@ -1,9 +1,12 @@
 """Families of counts with no upper limit."""
 
+import numpy as np
+from scipy.special import gammaln
+
 from bayesfig.core.arrays import Array
 from bayesfig.models.regression.families import links, supports
 from bayesfig.models.regression.families.auxiliary import Auxiliary
-from bayesfig.models.regression.families.base import Family
+from bayesfig.models.regression.families.base import Family, Values
 from bayesfig.stats import distributions
 from bayesfig.stats.distributions import Distribution, Standard
 from bayesfig.text.language import N_
@@ -27,6 +30,13 @@ class Poisson(Family):
     def distribution(self, eta: Array, size: Array, *auxiliary: Array) -> Standard:
         """Return a Poisson distribution whose linked mean is eta."""
         return distributions.Poisson(self.link.inverse(eta))
+
+    def log_density(self, eta: Array, auxiliary: Values, y: Array, size: Array) -> Array:
+        """Return the log chance of each row's count. Under the log link, the rate's log is at hand."""
+        if self.link is not links.LOG_RATE:
+            return super().log_density(eta, auxiliary, y, size)
+        log_rate = np.clip(eta, -links.LARGEST_LOG, links.LARGEST_LOG)
+        return y * log_rate - np.exp(log_rate) - gammaln(y + 1)
 
 
 class NegativeBinomial(Family):
