@@ -5,7 +5,7 @@ import pytest
 from bayesfig.core.errors import UserError
 from bayesfig.models.regression.families import FAMILIES
 from bayesfig.stats.distributions.forms import FORMS
-from helpers import bind
+from helpers import assert_moments, bind, fitted
 from scipy import stats
 from scipy.special import expit
 
@@ -208,3 +208,14 @@ def test_a_share_outside_its_range_is_told_what_would_fit(y, remedy):
 def test_a_wrong_name_or_key_is_refused(keys, message):
     with pytest.raises(UserError, match=message):
         bind({"formula": "y ~ 1"} | keys, {"y": [0, 1, 1]})
+
+
+def test_a_hurdle_with_one_amount_is_not_taken_for_an_exact_fit():
+    """The coefficients integrate out, which leaves the amount's log normal with a variance of 1 + x² + sigma²."""
+    data = {"y": [0.8] + [0.0] * 39, "x": np.linspace(-1, 1, 40)}
+    priors = {"Intercept": "normal(0, 1)", "x": "normal(0, 1)", "sigma": "half_normal(1)"}
+    draws = fitted({"formula": "y ~ x", "family": "hurdle_lognormal", "priors": priors}, data)
+    sigmas = np.linspace(0.001, 7, 3500)
+    masses = stats.norm.pdf(sigmas) * stats.norm(0, np.sqrt(2 + sigmas**2)).pdf(np.log(0.8))
+    mean = np.average(sigmas, weights=masses)
+    assert_moments(draws, "sigma", mean, np.sqrt(np.average((sigmas - mean) ** 2, weights=masses)))

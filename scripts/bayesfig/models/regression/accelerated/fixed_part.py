@@ -24,9 +24,12 @@ class FixedPart:
     """
 
     def __init__(
-        self, matrix: Array, priors: dict[str, Prior], response: Array, weights: Array | None, has_noise: bool
+        self, matrix: Array, priors: dict[str, Prior], response: Array, weights: Array | None, noisy_rows: int
     ) -> None:
-        """Fit `response`, on the predictor's scale, to `matrix`. It and the rows' weights are (row, 1)."""
+        """Fit `response`, on the predictor's scale, to `matrix`. It and the rows' weights are (row, 1).
+
+        `noisy_rows` counts the observations that are this predictor plus noise, which a hurdle's zeros are not.
+        """
         fitted = scalars.distributions(priors)
         self.bounded = {name: prior for name, prior in fitted.items() if np.isfinite(prior.bounds).any()}
         self.unbounded = {name: prior for name, prior in fitted.items() if name not in self.bounded}
@@ -36,24 +39,22 @@ class FixedPart:
         positions = {name: position for position, name in enumerate(priors)}
         order = [positions[name] for name in (*self.bounded, *self.unbounded)]
         sides = [matrix, np.ones_like(response), response - self.offset]
-        count = len(matrix)
         if weights is not None:
             sides = [side * np.sqrt(weights) for side in sides]
-            count = int(weights.sum())
         root = triangle(*sides)
-        self._fit_roughly(root[:, order], root[:, -2], root[:, -1], count, has_noise)
+        self._fit_roughly(root[:, order], root[:, -2], root[:, -1], noisy_rows)
 
         mixing = np.eye(len(priors))[:, order]
         mixing[:, len(self.bounded) :] = mixing[:, len(self.bounded) :] @ self.rotation
         self.dense = matrix @ mixing
 
-    def _fit_roughly(self, columns: Array, ones: Array, response: Array, rows: int, has_noise: bool) -> None:
+    def _fit_roughly(self, columns: Array, ones: Array, response: Array, noisy_rows: int) -> None:
         """Fit by least squares, from the small triangle that has the design's cross-products."""
         lengths = np.linalg.norm(columns, axis=0) + np.finfo(float).tiny
         fit = np.linalg.lstsq(columns / lengths, response)[0] / lengths
         self.noise = 1.0
-        if has_noise:
-            self.noise = _noise(response, response - columns @ fit, rows, len(fit))
+        if noisy_rows:
+            self.noise = _noise(response, response - columns @ fit, noisy_rows, len(fit))
         count = len(self.bounded)
         bounds = Bounds([prior.bounds for prior in self.bounded.values()])
         bounded = bounds.nearest_inside(fit[:count], self.noise / lengths[:count])

@@ -66,16 +66,18 @@ class Layout:
             response = -self.ordering.rough[self.ordering.middle] - rows.offset
         else:
             response = structure.linked
-        has_noise = structure.family.residual_scale is not None
+        noisy_rows = 0
+        if structure.family.residual_scale is not None:
+            noisy_rows = rows[structure.family.informs_eta(rows.y[:, 0])].count
         self.outcome_size = float(np.sqrt(np.mean(response**2)))
-        self.parts = [FixedPart(matrix, priors, response, rows.weights, has_noise)]
+        self.parts = [FixedPart(matrix, priors, response, rows.weights, noisy_rows)]
         self.noise = self.parts[0].noise
         self._auxiliary = {parameter.name: parameter for parameter in structure.family.auxiliary}
         for other in others:
             parameter = self._auxiliary[other.parameter]
             response = np.full(rows.y.shape, parameter.link.apply(np.array(parameter.start(self.noise))))
             priors = other.named(other.fixed.priors)
-            self.parts.append(FixedPart(other.fixed.matrix, priors, response, rows.weights, has_noise=False))
+            self.parts.append(FixedPart(other.fixed.matrix, priors, response, rows.weights, noisy_rows=0))
 
     def _place_coefficients(self) -> None:
         self._bounded = {name: prior for part in self.parts for name, prior in part.bounded.items()}
