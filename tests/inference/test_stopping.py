@@ -10,6 +10,7 @@ from bayesfig.inference.bounds import Bounds
 from bayesfig.inference.sampling import ensemble
 from bayesfig.inference.sampling.walkers import Regime, Walkers
 from bayesfig.inference.sampling.warm_up import SHORTEST_ROUND
+from bayesfig.inference.sampling.warp import SCORES
 from bayesfig.inference.search import pool_searches
 from bayesfig.inference.settings import Sampler
 from bayesfig.inference.target import ENSEMBLES, Mode, Target
@@ -54,6 +55,19 @@ def test_the_warm_up_ends_after_one_round_only_for_a_nearly_normal_posterior():
         return effort["warm_up"]
 
     assert warm_up_steps(normal) == SHORTEST_ROUND < warm_up_steps(funnel)
+
+
+def test_a_warp_that_would_bend_a_narrow_ridge_is_not_taken(monkeypatch):
+    root = np.array([[1, 0], [1, 0.01]])
+    whitening = np.linalg.inv(root)
+    target = Target(lambda points: normal(points @ whitening.T), np.copy, [Mode(np.zeros(2), root, 0.0)], 1, 2)
+    walkers = Walkers(target, 5000, np.random.default_rng(0))
+    walkers.regime = Regime.BLENDED
+    trace = walkers.advance(8)
+    monkeypatch.setattr("bayesfig.inference.sampling.walkers.sample_quantiles", lambda *_: {0: np.exp(SCORES)})
+    walkers.refit(trace, 1)
+    assert not walkers.warp.indices.size
+    assert walkers.state.log_prob == pytest.approx(target.log_density(trace[-1]))
 
 
 def test_each_ensemble_searches_with_its_own_stream_and_all_that_they_find_is_pooled():

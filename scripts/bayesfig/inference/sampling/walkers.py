@@ -96,6 +96,12 @@ def _efficiency(trace: Array, time: float) -> float:
     return 1 / min(max(time, 1), len(trace))
 
 
+def _log_fit(warp: Warp, mixture: Mixture, points: Array) -> float:
+    """Return the mean log density that a proposal gives to points in the target's coordinates."""
+    straightened = warp.inverse(points)
+    return float(np.mean(mixture.log_density(straightened) - warp.log_jacobian(straightened)))
+
+
 class _Sampler(emcee.EnsembleSampler):
     # emcee copies out its generator's state at every step, which takes longer than the step. It is only ever set here.
     random_state = emcee.EnsembleSampler.random_state.getter(lambda _: None)
@@ -222,14 +228,20 @@ class Walkers:
         """Fit the warp and the mixture to the latest trace, whose correlation time, in its own steps, is `time`."""
         points = trace.reshape(-1, self.target.size)
         efficiency = _efficiency(trace, time)
+        last_fit = self.warp, self.mixture
         if self.has_one_component:
             self.warp = Warp.through(sample_quantiles(points, efficiency * len(points), self._profiles))
-            self.state.coords = self.warp.inverse(trace[-1]).copy()
-            self.state.log_prob = self.log_density(self.state.coords)
-        points = self.warp.inverse(points)
-        self.mixture = self._fit_gradients(points, efficiency) or self.mixture.refit(points, efficiency)
+        straightened = self.warp.inverse(points)
+        self.mixture = self._fit_gradients(straightened, efficiency) or self.mixture.refit(straightened, efficiency)
         if self.leading:
-            self.leading = self.leading.refit(points[:, : self.target.skewed], efficiency)
+            self.leading = self.leading.refit(straightened[:, : self.target.skewed], efficiency)
+        if not self.has_one_component:
+            return
+        # Each coordinate is warped by itself, so noise in the quantiles can bend a narrow ridge.
+        if self.regime in (Regime.BLENDED, Regime.EVEN):
+            self.warp, self.mixture = max(last_fit, (self.warp, self.mixture), key=lambda fit: _log_fit(*fit, points))
+        self.state.coords = self.warp.inverse(trace[-1]).copy()
+        self.state.log_prob = self.log_density(self.state.coords)
 
     def _fit_gradients(self, points: Array, efficiency: float) -> Mixture | None:
         if self.target.gradient is None or not self.has_one_component:
