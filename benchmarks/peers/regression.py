@@ -25,13 +25,15 @@ def variables_of(model: dict) -> list[str]:
     return names
 
 
-def exported() -> Model:
+def exported(with_stan: bool) -> Model:
     model = json.loads(Path("model.json").read_text())
     data = dict(np.load("model.npz"))
     has_groups = any(predictor["pooled"] for predictor in model["predictors"])
-    stan = Stan(Path(__file__).with_suffix(".stan").read_text(), in_stan.data_of(model, data), in_stan.VARIABLES)
+    stan = None
+    if with_stan:  # Its program takes at most two pooled terms.
+        stan = Stan(Path(__file__).with_suffix(".stan").read_text(), in_stan.data_of(model, data), in_stan.VARIABLES)
     return Model(partial(in_pymc.define, model, data), variables_of(model), stan, has_groups)
 
 
 if __name__ == "__main__":
-    time_settings(exported(), *sys.argv[1:])
+    time_settings(exported(with_stan="nutpie" not in sys.argv), *sys.argv[1:])

@@ -42,7 +42,7 @@ class Model:
 
     pymc: Callable[[bool], None]
     variables: list[str]  # PyMC's, in bayesfig's order
-    stan: Stan
+    stan: Stan | None
     has_groups: bool
 
 
