@@ -30,7 +30,7 @@ exercises:
     data: tosses
     question: Find the *mean*. <script>
 """
-NAMES = ['Group, "B"', "../../up", "=SUM(A1)", "学生 $a$ é", "NA", "na", "<b>x</b>"]
+NAMES = ['Group, "B"', "../../up", "=SUM(A1)", "Студент $a$ é", "NA", "na", "<b>x</b>"]
 DRAWS_NOTHING = ("data", "fit", "summary", "sheet", "gallery")
 
 
