@@ -35,6 +35,7 @@ test-cluster: $(READY)
 	$(RUN) tests/cluster/with-slurm pytest -m cluster $(ARGS)
 
 benchmark: $(READY)
+	$(RUN) python -m pip install --quiet --constraint constraints.txt --editable ".[benchmark]"
 	$(RUN) python benchmarks/run.py $(ARGS)
 
 calibration: $(READY)
