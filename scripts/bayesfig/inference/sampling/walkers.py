@@ -228,7 +228,7 @@ class Walkers:
         """Fit the warp and the mixture to the latest trace, whose correlation time, in its own steps, is `time`."""
         points = trace.reshape(-1, self.target.size)
         efficiency = _efficiency(trace, time)
-        last_fit = self.warp, self.mixture
+        last_warp, last_mixture = self.warp, self.mixture
         if self.has_one_component:
             self.warp = Warp.through(sample_quantiles(points, efficiency * len(points), self._profiles))
         straightened = self.warp.inverse(points)
@@ -239,7 +239,9 @@ class Walkers:
             return
         # Each coordinate is warped by itself, so noise in the quantiles can bend a narrow ridge.
         if self.regime in (Regime.BLENDED, Regime.EVEN):
-            self.warp, self.mixture = max(last_fit, (self.warp, self.mixture), key=lambda fit: _log_fit(*fit, points))
+            fits_better = _log_fit(self.warp, self.mixture, points) > _log_fit(last_warp, last_mixture, points)
+            if not fits_better:
+                self.warp, self.mixture = last_warp, last_mixture
         self.state.coords = self.warp.inverse(trace[-1]).copy()
         self.state.log_prob = self.log_density(self.state.coords)
 
