@@ -43,10 +43,10 @@ def separating(structure: Structure, names: list[str]) -> dict[str, float]:
 def _has_limits(structure: Structure) -> bool:
     if structure.family.has_levels:
         return True
-    return any(np.any(_at_limits(structure, predictor)) for predictor in structure.predictors)
+    return any(np.any(at_limits(structure, predictor)) for predictor in structure.predictors)
 
 
-def _at_limits(structure: Structure, predictor: LinearPredictor) -> tuple[Array, Array]:
+def at_limits(structure: Structure, predictor: LinearPredictor) -> tuple[Array, Array]:
     """Return masks of the rows that lose nothing as a linear predictor falls without end, and as it rises."""
     family = structure.family
     rows = structure.observations
@@ -101,7 +101,7 @@ class _Losses:
             return _of_choices(moves, codes)
         losses = []
         for predictor, move in zip(part.predictors, moves, strict=True):
-            lowest, highest = _at_limits(part, predictor)
+            lowest, highest = at_limits(part, predictor)
             losses += [-move[~lowest], move[~highest]]
         return np.concatenate(losses)
 

@@ -4,7 +4,7 @@ Given everything else, the levels of a grouping are independent. So each level's
 rejected, by themselves. The other parameters then move with the effects carried along, as if those were integrated out.
 Both moves are shaped by a quadratic stand-in for the log likelihood, and corrected by the true one.
 
-    sizes               which regressions it takes
+    sizes, polarised    which regressions it takes
     layout, point       where each parameter lies among the coordinates, and the prior there
     likelihood          the true likelihood of each row, and its derivatives
     quadratic, alike    the stand-in
