@@ -94,6 +94,7 @@ CASES = {
     "wells": Case("carData/Wells", "bernoulli", "switch ~ distance + arsenic", {"link": "probit"}),
     "contraception": Case("mlmRev/Contraception", "bernoulli", "use ~ age + urban + (urban|district)"),
     "wheeze": Case("geepack/ohio", "bernoulli", "resp ~ age + smoke + (1|id)"),
+    "unions": Case("AER/PSID7682", "bernoulli", "union ~ experience + (1|id)"),
     "cbpp": Case("lme4/cbpp", "binomial", "incidence ~ C(period) + (1|herd)", {"trials": "size"}),
     "hitters": Case(
         "openintro/mlb_players_18", "binomial", "H ~ games + (1|position)", {"trials": "AB"}, rows="AB > 0"

@@ -191,10 +191,14 @@ class Problem(ABC):
 
     def sample(self, settings: Sampler, rng: Generator) -> Draws:
         """Return emcee's draws of the parameters, with their diagnostics."""
+        return self.sample_target(self.target(rng), settings, rng)
+
+    def sample_target(self, target: Target, settings: Sampler, rng: Generator) -> Draws:
+        """Return the ensembles' draws from its target, which move all the parameters at once."""
         from bayesfig.inference.sampling import ensemble  # emcee takes a second to import.
 
         names = [parameter.name for parameter in self.free_parameters]
-        values, diagnostics, effort = ensemble.sample(self.target(rng), names, settings, rng)
+        values, diagnostics, effort = ensemble.sample(target, names, settings, rng)
         return Draws(self.free_parameters, values, diagnostics=diagnostics, about=effort)
 
     def log_prior(self, values: Array) -> Array | None:

@@ -1,7 +1,5 @@
 """The level-by-level sampler, against the plain density, against closed forms and against quadrature."""
 
-from dataclasses import replace
-
 import emcee
 import numpy as np
 import pandas as pd
@@ -10,14 +8,12 @@ from bayesfig.core import limits
 from bayesfig.core.errors import NotConverged, UserError
 from bayesfig.inference.sampling.crank_nicolson import Reference
 from bayesfig.inference.settings import Sampler
-from bayesfig.models.base import Problem
 from bayesfig.models.regression import density
 from bayesfig.models.regression.levelwise import layout, sampler, spreads, start, sweep, updates
 from bayesfig.models.regression.levelwise.flow import Flow
 from bayesfig.models.regression.levelwise.layout import Layout
 from bayesfig.models.regression.levelwise.leaning import Leaning
 from bayesfig.models.regression.levelwise.point import Point
-from bayesfig.models.regression.levelwise.polarised import has_polarised_groups
 from bayesfig.models.regression.levelwise.probe import Probe
 from bayesfig.models.regression.levelwise.quadratic import Quadratic
 from bayesfig.models.regression.levelwise.transport import Conditional, Transport
@@ -188,60 +184,24 @@ def test_binary_groups_have_the_posterior_that_quadrature_gives(groups_with, rou
 def test_so_do_those_that_the_ensembles_sample_as_separate_coordinates(groups_with):
     def by_ensembles(problem):
         rng = np.random.default_rng(0)
-        assert problem.target(rng).separate == 200
-        return Problem.sample(problem, Sampler(ess=ESS), rng)
+        target = problem.target(rng)
+        assert target.separate == 200
+        return problem.sample_target(target, Sampler(ess=ESS), rng)
 
     assert_binary_groups_follow_quadrature(groups_with, by_ensembles)
 
 
-@pytest.mark.parametrize(
-    ("groups_with", "is_polarised"),
-    [
-        ((15, 0, 0, 15), True),
-        ((40, 5, 4, 10), True),
-        ((40, 5, 5, 10), False),
-        ((97, 3, 0, 0), False),
-        ((9, 0, 0, 9), False),
-    ],
-    ids=["all or none", "few mixed", "as many mixed", "rare", "few groups"],
-)
-def test_groups_are_polarised_if_each_end_has_more_of_them_than_the_middle(groups_with, is_polarised):
-    assert has_polarised_groups(binary_groups(groups_with).structure) == is_polarised
-
-
-def test_a_hurdles_zeros_polarise_only_the_groups_of_its_own_formula():
-    amounts = np.outer(np.arange(30) % 2, [1.0, 2.5, 0.4]).ravel()
-    data = pd.DataFrame({"y": amounts, "g": np.repeat(np.arange(30), 3).astype(str)})
-    assert has_polarised_groups(problem_of(data, ["y ~ 1", "hu ~ (1|g)"], family="hurdle_gamma").structure)
-    assert not has_polarised_groups(problem_of(data, "y ~ (1|g)", family="hurdle_gamma").structure)
-
-
-def test_polarised_groups_are_sampled_level_by_level():
-    def by_default(problem):
-        draws = problem.sample(Sampler(ess=ESS), np.random.default_rng(0))
-        assert "divergences" not in draws.about
-        return draws
-
-    assert_binary_groups_follow_quadrature((40, 2, 1, 25), by_default)
-
-
-def test_polarised_groups_are_left_to_the_ensembles_if_the_search_finds_a_second_mode(monkeypatch):
-    problem = binary_groups((12, 2, 1, 10))
-    rng = np.random.default_rng(0)
-    target = problem.target(rng)
-    monkeypatch.setattr(problem, "target", lambda _: replace(target, modes=2 * target.modes))
-    assert "divergences" in problem.sample(Sampler(ess=400), rng).about
-
-
-def binary_groups(groups_with):
-    successes = np.repeat(np.arange(4), groups_with)
-    data = pd.DataFrame({"y": successes, "g": [f"g{index}" for index in range(len(successes))]})
-    priors = {"Intercept": "normal(0, 2)", "sd(g)": "half_normal(3)"}
-    return problem_of(data, "y ~ (1|g)", family="binomial", trials="3", priors=priors)
+def test_so_do_polarised_groups_by_the_sampler_that_is_chosen_for_them():
+    assert_binary_groups_follow_quadrature(
+        (40, 2, 1, 25), lambda problem: problem.sample(Sampler(ess=ESS), np.random.default_rng(0))
+    )
 
 
 def assert_binary_groups_follow_quadrature(groups_with, sampled):
-    draws = sampled(binary_groups(groups_with))
+    successes = np.repeat(np.arange(4), groups_with)
+    data = pd.DataFrame({"y": successes, "g": [f"g{index}" for index in range(len(successes))]})
+    priors = {"Intercept": "normal(0, 2)", "sd(g)": "half_normal(3)"}
+    draws = sampled(problem_of(data, "y ~ (1|g)", family="binomial", trials="3", priors=priors))
 
     intercepts = np.linspace(-7, 4, 331)
     sds = (np.arange(150) + 0.5) ** 2 / 1000

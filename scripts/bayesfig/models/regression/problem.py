@@ -36,7 +36,7 @@ from bayesfig.models.regression.design import Design
 from bayesfig.models.regression.families import FAMILIES, Family
 from bayesfig.models.regression.frequencies import Counted
 from bayesfig.models.regression.levelwise import sizes
-from bayesfig.models.regression.levelwise.polarised import has_polarised_groups
+from bayesfig.models.regression.levelwise.polarised import is_polarised
 from bayesfig.models.regression.options import RegressionOptions
 from bayesfig.models.regression.parsed import Parsed
 from bayesfig.models.regression.predicting import PredictingRegression
@@ -217,17 +217,14 @@ class RegressionProblem(PredictingRegression):
 
     def sample(self, settings: Sampler, rng: Generator) -> Draws:
         """Return emcee's draws, which are made level by level where that suits the groups."""
-        if not self._is_sampled_by_level(rng):
-            return super().sample(settings, rng)
+        if not sizes.has_many_groups(self.structure):
+            target = self.target(rng)
+            # Only the ensembles can weigh a second mode, however slight.
+            if len(target.modes) > 1 or not is_polarised(self.structure, target):
+                return self.sample_target(target, settings, rng)
         from bayesfig.models.regression.levelwise import sampler  # emcee takes a second to import.
 
         return sampler.sample(self.structure, settings, rng)
-
-    def _is_sampled_by_level(self, rng: Generator) -> bool:
-        if sizes.has_many_groups(self.structure):
-            return True
-        # Only the other sampler can weigh several modes, so the search for them comes first.
-        return has_polarised_groups(self.structure) and len(self.target(rng).modes) == 1
 
     def log_prior(self, values: Array) -> Array:
         """Return the log density of the prior, as (draw,)."""

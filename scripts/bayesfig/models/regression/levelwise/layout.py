@@ -138,7 +138,7 @@ class Layout:
             span = self._take(_effect_count(term))
             return Pooled(term, structure.predictors[predictor], _covariance(term), outer[term], span)
 
-        large = _large_groupings(terms, len(rows.y))
+        large = large_groupings(terms, len(rows.y))
         in_blocks = [term for _, shared in large for term in shared]
         self.small = [place(predictor, term) for predictor, term in terms if term not in in_blocks]
         if not self.is_normal:
@@ -272,7 +272,7 @@ def _effect_count(term: PooledTerm) -> int:
     return len(term.vectors) * len(term.levels)
 
 
-def _large_groupings(terms: list[tuple[int, PooledTerm]], rows: int) -> list[tuple[int, list[GroupEffects]]]:
+def large_groupings(terms: list[tuple[int, PooledTerm]], rows: int) -> list[tuple[int, list[GroupEffects]]]:
     """Return the linear predictor and the terms of each block. The largest grouping is always one."""
     groupings: dict[tuple[int, str], list[GroupEffects]] = {}
     for predictor, term in terms:

@@ -1,45 +1,60 @@
 """Groupings whose levels mostly lie at either end of the outcome's range, as when each is all 0 or all 1.
 
-Their sd is large, and each such level's posterior is half of its wide prior, cut off by a steep wall. A Hamiltonian
-path needs many short steps between those walls. Sampling level by level does not, and is several times as quick.
+Where their sd is large, each such level's posterior is half of its wide prior, cut off by a steep wall. A Hamiltonian
+path needs many short steps between those walls, so sampling level by level is the quicker.
 """
+
+from collections.abc import Iterator
 
 import numpy as np
 
 from bayesfig.core.arrays import Array
-from bayesfig.models.regression.levelwise.layout import MOST_DENSE_EFFECTS
+from bayesfig.inference.target import Target
+from bayesfig.models.regression.levelwise.layout import large_groupings
+from bayesfig.models.regression.linear_predictor import LinearPredictor
 from bayesfig.models.regression.merging import has_known_terms
 from bayesfig.models.regression.separation import at_limits
 from bayesfig.models.regression.structure import Structure
-from bayesfig.models.regression.terms.groups import GroupEffects
+from bayesfig.models.regression.terms.fixed import INTERCEPT
 
-# With fewer levels, the sd stays small enough for Hamiltonian paths.
-FEWEST_LEVELS = 20
+# Hamiltonian paths do as well with fewer levels at the ends than this, or with a smaller sd at the mode.
+FEWEST_AT_ENDS = 20
+LEAST_SD = 2.0
 
 
-def has_polarised_groups(structure: Structure) -> bool:
-    """Return whether a grouping is polarised, and large enough for its levels to be updated one by one."""
+def is_polarised(structure: Structure, target: Target) -> bool:
+    """Return whether some grouping is polarised, with a large sd at the target's first mode."""
     if not has_known_terms(structure):
         return False
-    terms = [(predictor, term) for predictor in structure.predictors for term in predictor.pooled]
-    groups = [(predictor, term) for predictor, term in terms if isinstance(term, GroupEffects)]
-    most_levels = max((len(term.levels) for _, term in groups), default=0)
-    for predictor, term in groups:
-        levels = len(term.levels)
-        is_large = levels > MOST_DENSE_EFFECTS or FEWEST_LEVELS <= levels == most_levels
-        if is_large and _is_polarised(term.members, *at_limits(structure, predictor)):
-            return True
-    return False
+    sds = list(_polarised_sds(structure))
+    if not sds:
+        return False
+    at_mode = structure.unpack(target.to_parameters(target.modes[0].centre[None]))
+    return any(at_mode[name].item() > LEAST_SD for name in sds)
 
 
-def _is_polarised(members: Array, is_lowest: Array, is_highest: Array) -> bool:
-    """Return whether more levels lie wholly at each end than at neither. The arguments are (row,).
+def _polarised_sds(structure: Structure) -> Iterator[str]:
+    """Yield the name of the intercepts' sd in each polarised grouping whose levels would be updated one by one."""
+    pooled = [(index, term) for index, predictor in enumerate(structure.predictors) for term in predictor.pooled]
+    for index, terms in large_groupings(pooled, len(structure.observations.y)):
+        predictor = structure.predictors[index]
+        for term in terms:
+            if term.source.names[0] == INTERCEPT and _lie_at_both_ends(structure, predictor, term.members):
+                yield predictor.prefix + term.sds[0]
 
-    One end is not enough: rare events leave most levels all 0 whatever the sd.
+
+def _lie_at_both_ends(structure: Structure, predictor: LinearPredictor, members: Array) -> bool:
+    """Return whether more levels lie wholly at each end than at neither. `members` is each row's level.
+
+    One end is not enough, as rare events leave most levels all 0 whatever the sd. Nor does a level of one trial count.
     """
-    is_all_lowest = np.bincount(members, ~is_lowest) == 0
-    is_all_highest = np.bincount(members, ~is_highest) == 0
+    rows = structure.observations
+    trials = rows.size if rows.weights is None else rows.size * rows.weights
+    could_be_mixed = np.bincount(members, trials[:, 0]) > 1
+    is_lowest, is_highest = at_limits(structure, predictor)
+    is_all_lowest = np.bincount(members, ~is_lowest)[could_be_mixed] == 0
+    is_all_highest = np.bincount(members, ~is_highest)[could_be_mixed] == 0
     low = np.count_nonzero(is_all_lowest & ~is_all_highest)
     high = np.count_nonzero(is_all_highest & ~is_all_lowest)
     mixed = np.count_nonzero(~is_all_lowest & ~is_all_highest)
-    return bool(mixed < min(low, high))
+    return bool(mixed < min(low, high) and low + high >= FEWEST_AT_ENDS)
