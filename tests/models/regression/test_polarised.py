@@ -1,10 +1,11 @@
-"""Which sampler takes groups that lie at the ends of the outcome's range."""
+"""Groups that lie at the ends of the outcome's range: which sampler takes them, and which priors they allow."""
 
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from bayesfig.core.errors import UserError
 from bayesfig.inference.settings import Sampler
 from bayesfig.models.regression.levelwise import sampler
 from helpers import bind
@@ -84,3 +85,20 @@ def test_a_second_mode_is_left_to_the_ensembles(chosen, monkeypatch):
     assert chosen(problem) == BY_LEVEL
     monkeypatch.setattr(problem, "target", lambda _: replace(target, modes=2 * target.modes))
     assert chosen(problem) == AT_ONCE
+
+
+@pytest.mark.parametrize(("priors", "fewest"), [({}, 2), ({"Intercept": "flat"}, 3)])
+def test_a_flat_sd_needs_groups_with_both_outcomes(priors, fewest):
+    """The likelihood falls as sd^-k with k such groups, and a flat intercept uses one of them up."""
+    priors = priors | {"sd(g)": "flat"}
+    problem_of([ZEROS, ONES] * 15 + [MIXED] * fewest, priors=priors)
+    with pytest.raises(UserError, match=r"cannot rule out an infinite sd\(g\)"):
+        problem_of([ZEROS, ONES] * 15 + [MIXED] * (fewest - 1), priors=priors)
+
+
+def test_a_flat_sd_of_slopes_needs_groups_that_no_slope_separates():
+    model = {"formula": "y ~ (0 + x|g)", "family": "bernoulli", "priors": {"sd(x|g)": "flat"}}
+    data = {"g": np.repeat(list("abcd"), 4), "x": [-2, -1, 1, 2] * 4}
+    bind(model, data | {"y": [0] * 8 + [1] * 8})
+    with pytest.raises(UserError, match=r"cannot rule out an infinite sd\(x\|g\)"):
+        bind(model, data | {"y": [0, 0, 1, 1, 1, 1, 0, 0] * 2})

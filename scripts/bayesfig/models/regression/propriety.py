@@ -8,9 +8,11 @@ from bayesfig.models.regression import least_squares, noise
 from bayesfig.models.regression.families.ordinal import THRESHOLD
 from bayesfig.models.regression.frequencies import at_most_twice
 from bayesfig.models.regression.linear_predictor import LinearPredictor
-from bayesfig.models.regression.separation import separating
+from bayesfig.models.regression.separation import levels_at_limits, separating
 from bayesfig.models.regression.structure import Structure
 from bayesfig.models.regression.terms.fixed import INTERCEPT
+from bayesfig.models.regression.terms.groups import GroupEffects
+from bayesfig.models.regression.terms.pooled import PooledTerm
 from bayesfig.text.labels import series
 from bayesfig.text.language import _
 
@@ -169,5 +171,16 @@ def _degrees_of_freedom(structure: Structure, flat: list[str]) -> dict[str, int]
         left[of_noise.name] = measured.count - len(flat)
     for predictor in structure.predictors:
         for term in predictor.pooled:
-            left |= dict.fromkeys(predictor.named(term.priors), len(term.levels) - min(len(flat), 1))
+            for column, sd in enumerate(term.sds):
+                name = predictor.prefix + sd
+                if _is_flat(structure, name):
+                    left[name] = _bounded_levels(structure, predictor, term, column) - min(len(flat), 1)
     return left
+
+
+def _bounded_levels(structure: Structure, predictor: LinearPredictor, term: PooledTerm, column: int) -> int:
+    """Return how many of a column's effects the data bound on both sides. A group that is all 0 fits any large sd."""
+    if not isinstance(term, GroupEffects):
+        return len(term.levels)
+    can_fall, can_rise = levels_at_limits(structure, predictor, term, column)
+    return int(np.count_nonzero(~can_fall & ~can_rise))

@@ -14,6 +14,7 @@ from bayesfig.core.arrays import Array, spread
 from bayesfig.models.regression.linear_predictor import LinearPredictor
 from bayesfig.models.regression.observations import LEFT, RIGHT
 from bayesfig.models.regression.structure import Structure
+from bayesfig.models.regression.terms.groups import GroupEffects
 
 # Most data show within this many rows that there is no separation. Further rows are added only as they are needed.
 ROWS_AT_ONCE = 500
@@ -43,10 +44,10 @@ def separating(structure: Structure, names: list[str]) -> dict[str, float]:
 def _has_limits(structure: Structure) -> bool:
     if structure.family.has_levels:
         return True
-    return any(np.any(at_limits(structure, predictor)) for predictor in structure.predictors)
+    return any(np.any(_at_limits(structure, predictor)) for predictor in structure.predictors)
 
 
-def at_limits(structure: Structure, predictor: LinearPredictor) -> tuple[Array, Array]:
+def _at_limits(structure: Structure, predictor: LinearPredictor) -> tuple[Array, Array]:
     """Return masks of the rows that lose nothing as a linear predictor falls without end, and as it rises."""
     family = structure.family
     rows = structure.observations
@@ -59,6 +60,18 @@ def at_limits(structure: Structure, predictor: LinearPredictor) -> tuple[Array, 
     lowest, highest = family.at_limits(y, rows.size[:, 0])
     is_seen = rows.censored_on(0)
     return (lowest & is_seen) | rows.censored_on(LEFT), (highest & is_seen) | rows.censored_on(RIGHT)
+
+
+def levels_at_limits(
+    structure: Structure, predictor: LinearPredictor, term: GroupEffects, column: int
+) -> tuple[Array, Array]:
+    """Return masks of the levels that lose nothing as their effect in a column falls without end, and as it rises."""
+    is_lowest, is_highest = _at_limits(structure, predictor)
+    is_positive = term.matrix[:, column] > 0
+    is_negative = term.matrix[:, column] < 0
+    loses_by_fall = (is_positive & ~is_lowest) | (is_negative & ~is_highest)
+    loses_by_rise = (is_positive & ~is_highest) | (is_negative & ~is_lowest)
+    return np.bincount(term.members, loses_by_fall) == 0, np.bincount(term.members, loses_by_rise) == 0
 
 
 def _find(predictor: LinearPredictor, names: list[str]) -> tuple[list[int], list[int]]:
@@ -101,7 +114,7 @@ class _Losses:
             return _of_choices(moves, codes)
         losses = []
         for predictor, move in zip(part.predictors, moves, strict=True):
-            lowest, highest = at_limits(part, predictor)
+            lowest, highest = _at_limits(part, predictor)
             losses += [-move[~lowest], move[~highest]]
         return np.concatenate(losses)
 

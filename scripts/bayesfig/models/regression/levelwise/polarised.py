@@ -8,14 +8,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from bayesfig.core.arrays import Array
 from bayesfig.inference.target import Target
 from bayesfig.models.regression.levelwise.layout import large_groupings
 from bayesfig.models.regression.linear_predictor import LinearPredictor
 from bayesfig.models.regression.merging import has_known_terms
-from bayesfig.models.regression.separation import at_limits
+from bayesfig.models.regression.separation import levels_at_limits
 from bayesfig.models.regression.structure import Structure
 from bayesfig.models.regression.terms.fixed import INTERCEPT
+from bayesfig.models.regression.terms.groups import GroupEffects
 
 # Hamiltonian paths do as well with fewer levels at the ends than this, or with a smaller sd at the mode.
 FEWEST_AT_ENDS = 20
@@ -39,22 +39,20 @@ def _polarised_sds(structure: Structure) -> Iterator[str]:
     for index, terms in large_groupings(pooled, len(structure.observations.y)):
         predictor = structure.predictors[index]
         for term in terms:
-            if term.source.names[0] == INTERCEPT and _lie_at_both_ends(structure, predictor, term.members):
+            if term.source.names[0] == INTERCEPT and _lie_at_both_ends(structure, predictor, term):
                 yield predictor.prefix + term.sds[0]
 
 
-def _lie_at_both_ends(structure: Structure, predictor: LinearPredictor, members: Array) -> bool:
-    """Return whether more levels lie wholly at each end than at neither. `members` is each row's level.
+def _lie_at_both_ends(structure: Structure, predictor: LinearPredictor, term: GroupEffects) -> bool:
+    """Return whether more levels lie wholly at each end than at neither. The term's first column is its intercept.
 
     One end is not enough, as rare events leave most levels all 0 whatever the sd. Nor does a level of one trial count.
     """
     rows = structure.observations
     trials = rows.size if rows.weights is None else rows.size * rows.weights
-    could_be_mixed = np.bincount(members, trials[:, 0]) > 1
-    is_lowest, is_highest = at_limits(structure, predictor)
-    is_all_lowest = np.bincount(members, ~is_lowest)[could_be_mixed] == 0
-    is_all_highest = np.bincount(members, ~is_highest)[could_be_mixed] == 0
-    low = np.count_nonzero(is_all_lowest & ~is_all_highest)
-    high = np.count_nonzero(is_all_highest & ~is_all_lowest)
-    mixed = np.count_nonzero(~is_all_lowest & ~is_all_highest)
+    could_be_mixed = np.bincount(term.members, trials[:, 0]) > 1
+    is_all_lowest, is_all_highest = levels_at_limits(structure, predictor, term, 0)
+    low = np.count_nonzero(could_be_mixed & is_all_lowest & ~is_all_highest)
+    high = np.count_nonzero(could_be_mixed & is_all_highest & ~is_all_lowest)
+    mixed = np.count_nonzero(could_be_mixed & ~is_all_lowest & ~is_all_highest)
     return bool(mixed < min(low, high) and low + high >= FEWEST_AT_ENDS)
